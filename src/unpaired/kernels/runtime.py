@@ -1,0 +1,32 @@
+"""How kernels are compiled and spread over threads."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def kernel(function: Function) -> Function:
+    """Compile ``function`` on first use, releasing the GIL so that threads can share the work.
+
+    numba's own ``parallel=True`` would reset torch's thread count. Its cache does not notice
+    edits in other files, so a kernel calls only kernels of its own module.
+    """
+    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no folder is writable: compile in every process instead
+        return cast(Function, numba.njit(**options)(function))
+
+
+def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int) -> list[Result]:
+    """``work`` applied to each task, in order, on up to ``jobs`` threads."""
+    if jobs == 1 or len(tasks) <= 1:
+        return [work(task) for task in tasks]
+    with ThreadPoolExecutor(jobs) as pool:
+        return list(pool.map(work, tasks))

@@ -1,0 +1,1 @@
+"""What outputs look like, learned from examples that are paired with nothing."""

@@ -1,0 +1,75 @@
+"""The languages that ship with the package, and loading a prior by name."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from unpaired import modelfile
+from unpaired.atomic import PathLike
+from unpaired.errors import InputError
+from unpaired.priors import ngram
+from unpaired.priors.forms import FORMS
+from unpaired.priors.table import CountTable
+
+LANGUAGES = {
+    "en": "English",
+    "es": "Spanish",
+    "de": "German",
+    "fr": "French",
+    "it": "Italian",
+    "la": "Latin",
+    "ru": "Russian",
+}
+FOLDER = Path(__file__).parent / "languages"
+
+
+def load_prior(source: PathLike) -> ngram.NGramPrior:
+    """A bundled language or a saved prior.
+
+    ``"en"`` is English as bare letters; ``"en:spaced"`` and ``"en:text"`` are its other forms.
+    The codes are en, es, de, fr, it, la and ru. Anything else is taken as a path.
+    """
+    if isinstance(source, str) and is_language(source):
+        code, _, form = source.lower().partition(":")
+        if form and form not in FORMS:
+            raise InputError(f"{source}: there is no such form; choose from {', '.join(FORMS)}")
+        return ngram.from_tables(_Language(code), form or FORMS[0])
+    if not Path(source).exists():
+        raise InputError(
+            f"{source}: neither a file nor a bundled language ({', '.join(LANGUAGES)}); "
+            "check the name, or make a prior with `unpaired prior build`"
+        )
+    with modelfile.read(source) as saved:
+        return ngram.from_saved(saved)
+
+
+def is_language(name: str) -> bool:
+    return name.lower().partition(":")[0] in LANGUAGES
+
+
+def describe(code: str) -> modelfile.Saved:
+    """A language's metadata, without its counts."""
+    return modelfile.Saved(ngram.KIND, json.loads((FOLDER / f"{code}.json").read_bytes()), {})
+
+
+class _Language(Mapping[str, CountTable]):
+    """A language's tables by form, each read when it is first used."""
+
+    def __init__(self, code: str) -> None:
+        self._code = code
+        self._read: dict[str, CountTable] = {}
+
+    def __getitem__(self, form: str) -> CountTable:
+        if form not in self._read:
+            with np.load(FOLDER / f"{self._code}.npz") as arrays:
+                saved = describe(self._code)._replace(arrays=arrays)
+                self._read[form] = ngram.unpack_table(saved, form)
+        return self._read[form]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(FORMS)
+
+    def __len__(self) -> int:
+        return len(FORMS)

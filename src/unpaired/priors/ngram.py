@@ -1,0 +1,161 @@
+"""The n-gram prior."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from unpaired import modelfile
+from unpaired.alphabet import Alphabet, as_sequences, as_symbols
+from unpaired.arrays import Array
+from unpaired.atomic import PathLike
+from unpaired.errors import InputError, whole_number
+from unpaired.kernels import trie
+from unpaired.priors.forms import FORMS, in_form
+from unpaired.priors.table import CountTable
+
+KIND = "ngram"
+MAX_ORDER = 32
+VERBATIM = "verbatim"  # the name of the one table of a prior that has no form
+
+
+class NGramPrior:
+    """A distribution over sequences in which each symbol depends on the ``order - 1`` before it.
+
+    The counts are smoothed by interpolated modified Kneser–Ney, so every sequence over the
+    alphabet has a probability above zero. Memory follows the n-grams seen.
+
+    Parameters
+    ----------
+    order
+        The length of the longest n-gram.
+    form
+        ``None`` takes the symbols as they are. For prose, ``"letters"`` keeps lower-case letters
+        without accents, ``"spaced"`` adds word spaces and ``"text"`` keeps everything. A prior
+        with a form counts all three; see ``with_form``.
+    alphabet
+        The symbols in the order of a network's outputs. By default, those seen, sorted.
+    """
+
+    _tables: Mapping[str, CountTable]
+
+    def __init__(self, order: int = 4, *, form: str | None = None, alphabet: Any = None) -> None:
+        self.order = order
+        self.form = form
+        self.alphabet = alphabet
+
+    def fit(self, outputs: Any) -> Self:
+        """Count ``outputs``: a string, a 1-D array of labels or tokens, or a list of either.
+
+        A list of strings is so many sequences of characters. For tokens, give an array of strings
+        or a list of lists. No n-gram spans two sequences.
+        """
+        order = whole_number("order", self.order, 1)
+        if order > MAX_ORDER:
+            raise InputError(f"order {order} is past the limit of {MAX_ORDER}; lower it")
+        tables = {}
+        for form in dict.fromkeys([self.form, *FORMS]) if self.form else [None]:
+            sequences = _sequences(outputs, form)
+            if not sequences:
+                raise InputError("there are no outputs to count; give at least one sequence")
+            given = self.alphabet is not None and form == self.form
+            alphabet = Alphabet(tuple(as_symbols(self.alphabet).tolist())) if given else None
+            tables[form or VERBATIM] = CountTable.count(sequences, order, alphabet)
+        self._tables = tables
+        return self
+
+    @property
+    def symbols_(self) -> Array:
+        """The alphabet. Class i of a loss or a classifier is ``symbols_[i]``."""
+        return table_of(self).alphabet.array.copy()
+
+    def log_prob(self, outputs: Any) -> float:
+        """The natural logarithm of the probability of a sequence, or its sum over several."""
+        table = table_of(self)
+        sequences = map(table.alphabet.encode, _sequences(outputs, self.form))
+        return float(sum(trie.log_probability(table.trie, table.smoothing, s) for s in sequences))
+
+    def sample(self, length: int, seed: int | None = None) -> str | Array:
+        """Draw a sequence: a string if the symbols are characters, else an array."""
+        table = table_of(self)
+        draws = np.random.default_rng(seed).random(whole_number("length", length, 0))
+        symbols = table.alphabet.array[trie.sample(table.trie, table.smoothing, draws)]
+        return table.alphabet.spell(symbols) if table.alphabet.unit == "characters" else symbols
+
+    def with_form(self, form: str) -> "NGramPrior":
+        """The same language as ``"letters"``, ``"spaced"`` or ``"text"``."""
+        table_of(self)
+        if form not in self._tables:
+            raise InputError(
+                f"this prior has no form {form!r}; one built from prose with a form has "
+                f"{', '.join(FORMS)}"
+            )
+        return from_tables(self._tables, form)
+
+    def save(self, path: PathLike) -> None:
+        """Write the prior, in all its forms, for ``load_prior``."""
+        modelfile.write(path, to_saved(self))
+
+    def __sklearn_clone__(self) -> Self:
+        # To the estimator that holds it a prior is data, so a clone keeps its counts.
+        return copy.copy(self)
+
+    def __repr__(self) -> str:
+        return f"NGramPrior(order={self.order}" + (f", form={self.form!r})" if self.form else ")")
+
+
+def _sequences(outputs: Any, form: str | None) -> list[Array]:
+    if form is None:
+        return as_sequences(outputs)
+    texts = [outputs] if isinstance(outputs, str) else outputs
+    if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
+        raise InputError(f"the form {form!r} is for text; give a string or a list of strings")
+    return [as_symbols(shaped) for text in texts if (shaped := in_form(text, form))]
+
+
+def table_of(prior: object) -> CountTable:
+    """The counts of a fitted prior."""
+    if not isinstance(prior, NGramPrior):
+        raise InputError(
+            f"the prior must be an NGramPrior, not {type(prior).__name__}; "
+            "use load_prior('en') or NGramPrior().fit(outputs)"
+        )
+    if not hasattr(prior, "_tables"):
+        raise InputError("the prior is not fitted; call its fit(outputs) first")
+    return prior._tables[prior.form or VERBATIM]
+
+
+def from_tables(tables: Mapping[str, CountTable], name: str) -> NGramPrior:
+    """The fitted prior that uses ``tables[name]``."""
+    prior = NGramPrior(tables[name].order, form=None if name == VERBATIM else name)
+    prior._tables = tables
+    return prior
+
+
+def truncated(prior: NGramPrior, order: int) -> NGramPrior:
+    """``prior`` in its present form alone, without the n-grams longer than ``order``."""
+    name = prior.form or VERBATIM
+    return from_tables({name: table_of(prior).truncated(order)}, name)
+
+
+def to_saved(prior: NGramPrior) -> modelfile.Saved:
+    table_of(prior)
+    described, arrays = {}, {}
+    for name, table in prior._tables.items():
+        described[name] = {"order": table.order, "alphabet": table.alphabet.symbols}
+        arrays |= modelfile.nest(name, table.pack())
+    return modelfile.Saved(KIND, {"form": prior.form or VERBATIM, "tables": described}, arrays)
+
+
+def unpack_table(saved: modelfile.Saved, name: str) -> CountTable:
+    described = saved.meta["tables"][name]
+    alphabet = Alphabet(tuple(described["alphabet"]))
+    return CountTable.unpack(alphabet, described["order"], modelfile.part(name, saved.arrays))
+
+
+def from_saved(saved: modelfile.Saved) -> NGramPrior:
+    if saved.kind != KIND:
+        raise InputError(f"this is a saved {saved.kind}, not a prior; give a prior")
+    tables = {name: unpack_table(saved, name) for name in saved.meta["tables"]}
+    return from_tables(tables, saved.meta["form"])
