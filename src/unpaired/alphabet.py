@@ -51,7 +51,7 @@ class Alphabet:
         if len(symbols) and (symbols.dtype.kind == "U") != (self.array.dtype.kind == "U"):
             return Alphabet(tuple(map(str, self.symbols))).encode(symbols.astype(str))
         order = np.argsort(self.array)
-        numbers = order[np.searchsorted(self.array[order], symbols).clip(max=len(self) - 1)]
+        numbers: Ints = order[np.searchsorted(self.array[order], symbols).clip(max=len(self) - 1)]
         if (unknown := self.array[numbers] != symbols).any():
             raise InputError(
                 f"{symbols[unknown.argmax()].item()!r} is not among the prior's symbols "

@@ -5,22 +5,30 @@ sums run side by side. LLVM lowers the vector to whatever the processor has. Not
 bounds: arrays must be C-contiguous float64, with rows padded to a multiple of ``LANES``.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
-LANES = 16  # a power of two, or LLVM splits the vector; four AVX2 registers hide an addition's latency
+LANES = (
+    16  # a power of two, or LLVM splits the vector; four AVX2 registers hide an addition's latency
+)
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _FUSED = ("contract", "reassoc")
 
 
+def intrinsic(definition: Callable[..., Any]) -> Any:
+    """Make an operation from a function of argument types to a signature and its LLVM code."""
+    return extending.intrinsic(definition)
+
+
 class _Lanes(types.Type):
     def __init__(self) -> None:
-        super().__init__("Lanes")
+        super().__init__("Lanes")  # type: ignore[no-untyped-call]
 
 
 _lanes = _Lanes()

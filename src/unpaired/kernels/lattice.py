@@ -266,7 +266,7 @@ def _viterbi(tables: _Tables, emissions: Floats, bounds: Ints, alphas: Floats, p
         for state in range(rows * labels):
             cell = state // labels * width + state % labels
             endings[state % len(endings)] += alphas[(length - 1) % block + 1, cell]
-        state = endings.argmax()
+        state = int(endings.argmax())
         for t in range(length - 1, -1, -1):
             if t % block == block - 1 and t < length - 1:
                 _replay(*sequence, checkpoints, t // block)

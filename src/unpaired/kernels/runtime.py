@@ -17,7 +17,11 @@ def kernel(function: Function) -> Function:
     numba's own ``parallel=True`` would reset torch's thread count. Its cache does not notice
     edits in other files, so a kernel calls only kernels of its own module.
     """
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+    options: dict[str, Any] = {
+        "nogil": True,
+        "error_model": "numpy",
+        "fastmath": {"reassoc", "contract", "nsz"},
+    }
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # no folder is writable: compile in every process instead

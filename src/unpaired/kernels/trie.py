@@ -71,6 +71,13 @@ def dense_places(trie: Trie) -> Ints:
     return places
 
 
+def dense_counts(trie: Trie) -> Floats:
+    """The counts of the longest n-grams, with an axis for each place in them."""
+    counts, longest = np.zeros((trie.size,) * (len(trie.levels) - 2)), slice(trie.levels[-2], None)
+    counts.flat[dense_places(trie)[longest]] = trie.counts[longest]
+    return counts
+
+
 @kernel
 def _extend(ending: Ints, symbols: Ints, opens: Ints, size: int) -> None:
     """Turn the nodes of n-grams into the keys of (n + 1)-grams."""

@@ -141,7 +141,8 @@ def truncated(prior: NGramPrior, order: int) -> NGramPrior:
 
 def to_saved(prior: NGramPrior) -> modelfile.Saved:
     table_of(prior)
-    described, arrays = {}, {}
+    described = {}
+    arrays: dict[str, Array] = {}
     for name, table in prior._tables.items():
         described[name] = {"order": table.order, "alphabet": table.alphabet.symbols}
         arrays |= modelfile.nest(name, table.pack())

@@ -10,7 +10,7 @@ import numpy as np
 from unpaired.alphabet import Alphabet
 from unpaired.arrays import Array, Floats, bounds_of
 from unpaired.kernels.lattice import Chain
-from unpaired.kernels.trie import ABSENT, Smoothing, Trie, count_ngrams, dense_places
+from unpaired.kernels.trie import ABSENT, Smoothing, Trie, count_ngrams
 from unpaired.priors.smoothing import dense_conditional, kneser_ney
 from unpaired.restarts import count_jobs
 
@@ -49,13 +49,6 @@ class CountTable:
         size, keys, counts, levels = self.trie
         end = levels[order + 1]
         return type(self)(self.alphabet, Trie(size, keys[:end], counts[:end], levels[: order + 2]))
-
-    def dense_counts(self, order: int) -> Floats:
-        """The unsmoothed counts, with an axis for each place in the n-gram."""
-        trie = self.truncated(order).trie
-        counts, ngrams = np.zeros((trie.size,) * order), slice(trie.levels[order], None)
-        counts.flat[dense_places(trie)[ngrams]] = trie.counts[ngrams]
-        return counts
 
     def conditional(self, order: int) -> Floats:
         """(K^(order-1), K): the probability of each symbol after each context."""

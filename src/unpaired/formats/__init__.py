@@ -1,0 +1,1 @@
+"""Reading and writing users' files. No other package parses them."""

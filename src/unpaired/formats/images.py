@@ -1,0 +1,80 @@
+"""Image files and folders of them."""
+
+from pathlib import Path
+
+import numpy as np
+from natsort import natsorted, ns
+from PIL import Image, ImageOps
+
+from unpaired.arrays import Array
+from unpaired.errors import InputError, naming
+
+SUFFIXES = {
+    ".bmp",
+    ".gif",
+    ".jpeg",
+    ".jpg",
+    ".pbm",
+    ".pgm",
+    ".png",
+    ".ppm",
+    ".tif",
+    ".tiff",
+    ".webp",
+}
+
+
+def list_folder(folder: Path) -> list[list[Path]]:
+    """The images in natural order: one sequence, or one for each subfolder."""
+    entries = _entries(folder)
+    own = list(filter(is_image, entries))
+    nested = [list(filter(is_image, _entries(entry))) for entry in entries if entry.is_dir()]
+    if own and any(nested):
+        raise InputError(
+            "there are images both here and in subfolders; keep them in one folder, "
+            "or give each sequence a subfolder"
+        )
+    if not own and not any(nested):
+        raise InputError(f"there are no images in this folder ({', '.join(sorted(SUFFIXES))})")
+    return [files for files in [own, *nested] if files]
+
+
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES and path.is_file()
+
+
+def read_images(files: list[Path]) -> Array:
+    """(items, height, width), with a last axis of 3 if any image is in colour."""
+    images: list[Array] = []
+    for file in files:
+        with naming(file.name):
+            images.append(read_image(file))
+            if images[-1].shape[:2] != images[0].shape[:2]:
+                sizes = ["{1}×{0}".format(*images[at].shape) for at in (-1, 0)]
+                raise InputError(
+                    f"it is {sizes[0]} pixels but {files[0].name} is {sizes[1]}; "
+                    "resize or pad all images to one size"
+                )
+    if any(image.ndim == 3 for image in images):
+        images = [image if image.ndim == 3 else np.dstack([image] * 3) for image in images]
+    return np.stack(images)
+
+
+def read_image(path: Path) -> Array:
+    """Grey or RGB pixels from 0 to 255, upright, with white behind anything transparent."""
+    try:
+        with Image.open(path) as opened:
+            image = ImageOps.exif_transpose(opened)
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"the image cannot be read ({error}); replace or remove it") from None
+    if image.mode.startswith(("I", "F")):
+        return np.asarray(image, np.float32) / (1 if image.mode == "F" else 257)
+    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image.convert(mode))
+
+
+def _entries(folder: Path) -> list[Path]:
+    visible = sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "__")))
+    return natsorted(visible, key=lambda entry: entry.name, alg=ns.IGNORECASE)

@@ -1,0 +1,65 @@
+"""The things to classify, from whichever kind of file holds them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from natsort import natsorted
+
+from unpaired.arrays import Array
+from unpaired.errors import InputError, naming
+from unpaired.formats import arrays, images, tables, text
+from unpaired.items import Items
+
+
+class ItemFile(NamedTuple):
+    items: Items
+    names: list[str]
+    """Each item's file, relative to the folder; empty unless the items are image files."""
+    reading: str
+    """How the input was understood, in one line."""
+
+
+def read_items(path: Path) -> ItemFile:
+    """Read ``.npy``, ``.npz``, idx, delimited text, one image or a folder of images."""
+    names: list[str] = []
+    ignored: list[str] = []
+    with naming(path):
+        if path.is_dir():
+            sequences = images.list_folder(path)
+            files = [file for sequence in sequences for file in sequence]
+            names = [file.relative_to(path).as_posix() for file in files]
+            items = Items.of(images.read_images(files), [len(files) for files in sequences])
+        elif images.is_image(path):
+            items, names = Items.of(images.read_images([path])), [path.name]
+        elif arrays.is_numpy(path):
+            items, ignored = _choose(arrays.read_numpy(path))
+        elif arrays.is_idx(data := text.read_bytes(path)):
+            items = Items.of(arrays.parse_idx(data))
+        else:
+            values, lengths, ignored = tables.read_numbers(text.decode(data))
+            items = Items.of(values, lengths)
+    return ItemFile(
+        items, names, f"{items}" + (f"; ignored {', '.join(ignored)}" if ignored else "")
+    )
+
+
+def _choose(named: dict[str, Array]) -> tuple[Items, list[str]]:
+    """The items among an archive's arrays, and the names of the rest."""
+    lengths = named.pop("lengths", None)
+    if "items" in named:
+        chosen = ["items"]
+    else:
+        chosen = natsorted(name for name in named if named[name].ndim > 1 or len(named) == 1)
+    if len({named[name].shape[1:] for name in chosen}) != 1:
+        raise InputError(
+            f"it is unclear which of its arrays ({', '.join(named) or 'none'}) holds the items; "
+            "name that one `items`"
+        )
+    ignored = [f"the array {name!r}" for name in named if name not in chosen]
+    if len(chosen) == 1:
+        return Items.of(named[chosen[0]], lengths), ignored
+    parts = [named[name] for name in chosen]
+    if lengths is not None:
+        return Items.of(np.concatenate(parts), lengths), ignored
+    return Items.of(parts), ignored

@@ -1,0 +1,62 @@
+"""The few labels that a user may have, and the many that come back."""
+
+import re
+from pathlib import Path
+
+from unpaired.alphabet import Alphabet, Symbol
+from unpaired.arrays import Array, Floats
+from unpaired.atomic import write_atomically
+from unpaired.errors import InputError, naming
+from unpaired.formats import arrays, tables, text
+
+SUFFIXES = (".npy", ".csv", ".tsv", ".txt")
+
+
+def read_labels(path: Path, count: int, names: list[str], alphabet: Alphabet) -> dict[int, Symbol]:
+    """Rows of ``item,label``, where an item is its position from 0 or its file's name."""
+    places = {name: place for place, name in enumerate(names)}
+    symbols = {str(symbol): symbol for symbol in alphabet.symbols}
+    labels: dict[int, Symbol] = {}
+    with naming(path):
+        for line, cells in tables.read_rows(text.read_text(path)):
+            item, label = (tables.as_typed(cell) for cell in [*cells, ""][:2])
+            place = places.get(item, int(item) if re.fullmatch(r"-?\d{1,18}", item) else None)
+            if place is None and not labels and label not in symbols:
+                continue  # a title or the header
+            with naming(f"line {line}"):
+                if place is None or not 0 <= place < count:
+                    raise InputError(
+                        f"there is no item {item!r}; give a position from 0 to {count - 1}"
+                        + (" or a file's name" if names else "")
+                    )
+                symbol = _symbol(label, symbols, alphabet)
+                if labels.setdefault(place, symbol) != symbol:
+                    raise InputError(f"item {item} already has another label; keep one")
+        if not labels:
+            raise InputError("it holds no labels; write one `item,label` on each line")
+    return labels
+
+
+def _symbol(label: str, symbols: dict[str, Symbol], alphabet: Alphabet) -> Symbol:
+    # A spreadsheet may change a label's case or add ".0", and trimming takes a space away.
+    for spelling in (label or " ", label.lower(), label.upper(), re.sub(r"[.,]0+$", "", label)):
+        if spelling in symbols:
+            return symbols[spelling]
+    raise InputError(
+        f"{label!r} is not among the prior's symbols ({alphabet.listing()}); correct it"
+    )
+
+
+def write_labels(
+    path: Path, labels: Array, confidence: Floats, names: list[str], spelt: str
+) -> None:
+    """Write an array, a table with a row for each item, or the text ``spelt``, by extension."""
+    suffix = path.suffix.lower()
+    if suffix == ".npy":
+        arrays.write_numpy(path, labels)
+    elif suffix in (".csv", ".tsv"):
+        columns = names or range(len(labels)), labels.tolist(), confidence.round(4).tolist()
+        rows = [("item", "label", "confidence"), *zip(*columns, strict=True)]
+        write_atomically(path, tables.write_rows(rows, "," if suffix == ".csv" else "\t").encode())
+    else:
+        write_atomically(path, f"{spelt}\n".encode())

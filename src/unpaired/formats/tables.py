@@ -1,0 +1,166 @@
+"""Delimited text, as programs, spreadsheets and people write it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from unpaired.arrays import Floats
+from unpaired.errors import InputError
+
+_DELIMITERS = "\t;,| "  # in order of preference: a comma may be a decimal mark, a space padding
+_SAMPLE_ROWS = 200
+_NUMBER = re.compile(r"[-+−]?([\d.,'’\s]*\d[.,]?(e[-+]?\d+)?|nan|inf(inity)?)", re.I)
+_ROW_NUMBERS = {"", "id", "index", "unnamed: 0"}
+_FORMULA = tuple("=+-@\t\r")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Table(NamedTuple):
+    values: Floats
+    lengths: list[int]
+    """The runs of equal values in the ``sequence`` column, or one run of all rows."""
+    ignored: list[str]
+    """What was left out, in words."""
+
+
+def read_rows(text: str) -> Iterator[Row]:
+    """The rows that hold anything, with trimmed cells and no empty ones at the end."""
+    return _split(text, _delimiter(text))
+
+
+def read_numbers(text: str) -> Table:
+    """A table of numbers, after any title and header."""
+    delimiter = _delimiter(text)
+    header, rows, ignored = _skip_heading(text, delimiter)
+    first = next(rows)
+    names = [name.lower() for name in header or ["?"] * len(first.cells)]
+    columns = [i for i, name in enumerate(names) if name != "sequence"]
+    if names[0] in _ROW_NUMBERS and len(columns) > 1:
+        ignored.append("the first column, which numbers the rows")
+        del columns[0]
+    comma = _has_decimal_commas(text, delimiter, first.line)
+    values, sequences = [], []
+    for row in chain([first], rows):
+        if len(row.cells) != len(names):
+            raise InputError(
+                f"line {row.line} has {len(row.cells)} values where {len(names)} are expected; "
+                "fill in or remove that row"
+            )
+        values.append(_numbers(row, columns, comma))
+        sequences.append(row.cells[names.index("sequence")] if "sequence" in names else "")
+    return Table(np.stack(values), [len(list(run)) for _, run in groupby(sequences)], ignored)
+
+
+def write_rows(rows: Iterable[Iterable[object]], delimiter: str) -> str:
+    """Delimited text in which no string can run as a spreadsheet's formula."""
+    out = io.StringIO()
+    csv.writer(out, delimiter=delimiter, lineterminator="\n").writerows(
+        [
+            f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell
+            for cell in row
+        ]
+        for row in rows
+    )
+    return out.getvalue()
+
+
+def as_typed(cell: str) -> str:
+    """A cell without the apostrophe that keeps a spreadsheet from running it."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA) else cell
+
+
+def _split(text: str, delimiter: str) -> Iterator[Row]:
+    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
+    reader = csv.reader(
+        map(str.strip, lines) if delimiter == " " else lines,
+        delimiter=delimiter,
+        skipinitialspace=True,
+    )
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield Row(reader.line_num, cells)
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num} is not CSV ({error}); check its quotes") from None
+
+
+def _delimiter(text: str) -> str:
+    """The first delimiter that splits most rows."""
+    lines = [match[0].strip(" ") for match in islice(re.finditer(r".*\S.*", text), _SAMPLE_ROWS)]
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    splitting = (d for d in _DELIMITERS if 2 * sum(d in line for line in unquoted) > len(lines))
+    return next(splitting, ",")
+
+
+def _skip_heading(text: str, delimiter: str) -> tuple[list[str], Iterator[Row], list[str]]:
+    """The header if there is one, the rows after it, and the titles above it."""
+    rows = _split(text, delimiter)
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    if not sample:
+        raise InputError("there are no rows; give one row of numbers for each item")
+    width = Counter(len(row.cells) for row in reversed(sample)).most_common(1)[0][0]
+    header: list[str] = []
+    ignored = []
+    for at, (line, cells) in enumerate(sample):
+        filled = [cell for cell in cells if cell]
+        words = sum(not _NUMBER.fullmatch(cell) for cell in filled)
+        counting = len(filled) > 2 and filled == [str(i) for i in range(len(filled))]
+        if len(cells) == width and not header and (counting or 2 * words > len(filled)):
+            header = cells
+        elif words and len(cells) != width and not header:
+            ignored.append(f"the title on line {line}")
+        else:
+            return header, chain(sample[at:], rows), ignored
+    raise InputError("there are no rows of numbers; give one for each item")
+
+
+def _has_decimal_commas(text: str, delimiter: str, first_line: int) -> bool:
+    """Whether a comma in a number is its decimal mark, or else groups thousands."""
+    if "," not in text or (delimiter == "," and '"' not in text):
+        return False
+    doubtful, points = None, False
+    for line, cells in _split(text, delimiter):
+        for cell in filter(_NUMBER.fullmatch, cells if line >= first_line else []):
+            if "," in cell and not re.fullmatch(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", cell):
+                return True
+            doubtful = doubtful or ("," in cell and f"{cell!r} on line {line}")
+            points |= "." in cell or cell.count(",") > 1
+    if doubtful and not points and delimiter != ";":
+        raise InputError(
+            f"the comma in {doubtful} may be a decimal mark or group thousands; "
+            "save the file with decimal points and no grouping"
+        )
+    return bool(doubtful) and not points
+
+
+def _numbers(row: Row, columns: list[int], comma: bool) -> Floats:
+    cells = [row.cells[column] for column in columns]
+    if not comma:
+        try:
+            return np.array(cells, np.float64).astype(np.float32)
+        except ValueError:
+            pass
+    values = np.empty(len(cells), np.float32)
+    for i, cell in enumerate(cells):
+        plain = re.sub(rf"[{'.' if comma else ','}'’\s](?=\d{{3}}\b)", "", cell).replace("−", "-")
+        try:
+            values[i] = float(plain.replace(",", ".") if comma and "." not in plain else plain)
+        except ValueError:
+            raise InputError(
+                f"line {row.line}, column {columns[i] + 1} holds {cell[:40]!r}, not a number; "
+                "correct it, or remove the column if it is not a feature"
+            ) from None
+    return values
