@@ -1,0 +1,1 @@
+"""The functions that are learned, and what they are built from."""

@@ -1,0 +1,1 @@
+"""Costs that compare a map's outputs with a prior."""

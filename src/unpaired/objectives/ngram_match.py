@@ -1,0 +1,53 @@
+"""The paper's equation 3, on n-grams."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from unpaired.errors import InputError
+from unpaired.objectives.padding import Lengths, checked_order, unpad
+from unpaired.priors.ngram import NGramPrior, table_of
+
+
+class NGramLoss(nn.Module):
+    """KL(p ‖ q), where p is the prior's distribution of n-grams and q the predicted one.
+
+    q is the mean, over every window of ``order`` items in the batch, of the outer product of
+    their softmax outputs (Liu, Chen and Deng 2017). The mean is inside the logarithm, so this is
+    not a sum over items: a small batch biases it, and accumulating gradients does not help. Use
+    thousands of items a step.
+
+    Parameters
+    ----------
+    prior
+        A fitted prior. Class i is ``prior.symbols_[i]``.
+    order
+        The window's length; by default 3, or the prior's order if that is lower.
+    """
+
+    def __init__(self, prior: NGramPrior, order: int | None = None) -> None:
+        super().__init__()
+        table = table_of(prior)
+        self.order = checked_order(table, min(3, table.order) if order is None else order)
+        self._classes = len(table.alphabet)
+        self._target = torch.from_numpy(table.joint(self.order))
+
+    def forward(self, logits: Tensor, lengths: Lengths = None) -> Tensor:
+        """The loss in nats, for logits (batch, time, classes) of which ``lengths`` are real."""
+        rows, bounds = unpad(logits, lengths, self._classes)
+        ends = np.repeat(bounds[1:], np.diff(bounds))
+        starts = torch.from_numpy(np.flatnonzero(np.arange(len(rows)) + self.order <= ends))
+        if not len(starts):
+            raise InputError(f"no sequence has {self.order} items; lower the order")
+        with torch.autocast(rows.device.type, enabled=False):
+            probabilities = rows.softmax(dim=1)
+            # A window's two halves meet in a matrix product, so no tensor is windows × K^order.
+            halves = [rows.new_ones(len(starts), 1)] * 2
+            for offset in range(self.order):
+                half = int(2 * offset >= self.order)
+                outer = halves[half][:, :, None] * probabilities[starts + offset][:, None, :]
+                halves[half] = outer.flatten(1)
+            predicted = (halves[0].T @ halves[1]).flatten() / len(starts)
+        target = self._target.to(predicted)
+        floor = torch.finfo(predicted.dtype).tiny ** 0.5  # keeps the gradient finite too
+        return torch.sum(torch.xlogy(target, target) - torch.xlogy(target, predicted + floor))

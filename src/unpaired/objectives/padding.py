@@ -1,0 +1,44 @@
+"""The padded batches that every loss takes."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from unpaired.arrays import Ints, bounds_of
+from unpaired.errors import InputError, whole_number
+from unpaired.priors.table import CountTable
+
+Lengths = Tensor | Sequence[int] | Ints | None
+
+MAX_CELLS = 1 << 24
+
+
+def checked_order(table: CountTable, order: int) -> int:
+    """``order``, once a dense table of it is known to be possible."""
+    order, classes = whole_number("order", order, 1), len(table.alphabet)
+    if order > table.order:
+        raise InputError(f"order {order} is above the prior's {table.order}; lower it")
+    if classes**order > MAX_CELLS:
+        raise InputError(
+            f"order {order} over {classes:,} classes needs more than {MAX_CELLS:,} cells; "
+            "lower the order"
+        )
+    return order
+
+
+def unpad(logits: Tensor, lengths: Lengths, classes: int) -> tuple[Tensor, Ints]:
+    """The real rows of (batch, time, classes) end to end, in at least float32, and their bounds."""
+    if logits.ndim not in (2, 3) or logits.shape[-1] != classes:
+        raise InputError(
+            f"logits have shape {tuple(logits.shape)}; the prior needs (batch, time, {classes})"
+        )
+    logits = logits if logits.ndim == 3 else logits[None]
+    batch, time, _ = logits.shape
+    sizes = torch.as_tensor([time] * batch if lengths is None else lengths).cpu()
+    if sizes.shape != (batch,) or sizes.is_floating_point() or ((sizes < 0) | (sizes > time)).any():
+        raise InputError(f"lengths must be {batch} whole numbers from 0 to {time}")
+    if not sizes.sum():
+        raise InputError("the batch is empty; give at least one item")
+    rows = logits[(torch.arange(time) < sizes[:, None]).to(logits.device)]
+    return rows.to(torch.promote_types(rows.dtype, torch.float32)), bounds_of(sizes.tolist())

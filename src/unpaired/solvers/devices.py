@@ -1,0 +1,45 @@
+"""Where torch runs, and keeping its global state as the caller left it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from unpaired.errors import InputError
+
+
+def choose_device(name: str | torch.device) -> torch.device:
+    """``"auto"`` is CUDA if there is one, else the CPU."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        return torch.empty(0, device=name).device
+    except (AssertionError, ImportError, RuntimeError, TypeError):
+        raise InputError(f"there is no device {str(name)!r} here; use auto or cpu") from None
+
+
+@contextmanager
+def torch_threads(jobs: int | None) -> Iterator[None]:
+    """Use ``jobs`` threads inside; ``None`` leaves torch's own setting."""
+    before = torch.get_num_threads()
+    if jobs is not None:
+        torch.set_num_threads(jobs)
+    try:
+        yield
+    finally:
+        if jobs is not None:
+            torch.set_num_threads(before)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Make torch repeatable inside, and put its generators back afterwards."""
+    cuda = [device.index] if device.type == "cuda" else []
+    with (
+        torch.random.fork_rng(cuda, device_type="cuda"),
+        torch.backends.cudnn.flags(enabled=True, benchmark=False, deterministic=True),
+    ):
+        torch.default_generator.manual_seed(seed)
+        for index in cuda:
+            torch.cuda.default_generators[index].manual_seed(seed)
+        yield

@@ -1,0 +1,1 @@
+"""What users call: each task composes a prior, a map and a solver."""
