@@ -1,0 +1,3 @@
+from unpaired.cli import main
+
+main(prog_name="unpaired")

@@ -1,0 +1,60 @@
+"""The ``unpaired`` command. Each subcommand imports what it needs as it runs, to start fast."""
+
+import errno
+from typing import Any
+
+import click
+
+from unpaired import __version__
+from unpaired.cli.classify import apply, classify
+from unpaired.cli.demo import demo
+from unpaired.cli.prior import prior
+from unpaired.errors import InputError
+
+INTERRUPTED = 130
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    """Turns what a user can cause into a message, not a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _Refusal(str(error)) from None
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # click ends quietly
+                raise
+            fix = (
+                "free some space"
+                if error.errno == errno.ENOSPC
+                else "check the path and its permissions"
+            )
+            raise _Refusal(
+                f"{error.filename or 'output'}: {error.strerror or error}; {fix}"
+            ) from None
+        except MemoryError:
+            raise _Refusal(
+                "out of memory; save the items as one .npy, which is read in pieces"
+            ) from None
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. No file was left half written.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[apply, classify, demo, prior],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="unpaired")
+def main() -> None:
+    """Learn a mapping with no paired examples.
+
+    Results go to stdout, and progress and the summary to stderr. The exit status is 0 when done,
+    2 for bad input, and 3 when the result is only a guess (not_identified).
+    """

@@ -1,0 +1,73 @@
+"""``unpaired demo``: the main job on real handwriting, offline."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from unpaired.cli import options
+from unpaired.cli.classify import NOT_IDENTIFIED
+
+PRIOR_LETTERS = 500_000
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="unpaired-demo",
+    show_default=True,
+    help="The folder for the report, the model and the demo's inputs.",
+)
+@options.as_json
+@options.seed
+@options.jobs
+@options.device
+@options.quiet
+def demo(
+    folder: Path, as_json: bool, seed: int, jobs: int | None, device: str, quiet: bool
+) -> None:
+    """Learn to read handwritten digits with no labels.
+
+    Each letter of an essay is turned into a digit, and each digit into one of scikit-learn's
+    handwritten ones. The classifier gets those images and, as its prior, other English turned
+    into digits the same way.
+    """
+    import numpy as np
+    from sklearn.datasets import load_digits
+
+    import unpaired as up
+    from unpaired.formats.arrays import write_numpy
+    from unpaired.paper.spelling import letter_numbers, letters_to_digits, spell
+
+    folder.mkdir(parents=True, exist_ok=True)
+    rng, digits = np.random.default_rng(seed), load_digits()
+    code = letters_to_digits(rng)
+    essay = code[letter_numbers(files(__package__).joinpath("demo.txt").read_text("utf-8"))]
+    examples = code[letter_numbers(str(up.load_prior("en").sample(PRIOR_LETTERS, seed)))]
+    held, pool = np.split(rng.permutation(len(digits.target)), [len(digits.target) // 4])
+    items = digits.images[pool[spell(essay, digits.target[pool], rng)]].astype(np.uint8)
+    options.tell(f"Learning from {len(items):,} handwritten digits and 0 labels.", quiet)
+
+    prior = up.NGramPrior(order=4).fit(examples)
+    model = up.SequenceClassifier(prior, device=device, jobs=jobs, seed=seed, progress=not quiet)
+    guesses = model.fit(items).predict(digits.images[held], independent=True)
+    error = float((guesses != digits.target[held]).mean())
+
+    model.save(folder / "digits.model")
+    up.save_report(model, items, folder / "report.html")
+    write_numpy(folder / "items.npy", items)
+    write_numpy(folder / "outputs.npy", examples.astype(np.uint8))
+    write_numpy(folder / "held-out.npy", digits.images[held].astype(np.uint8))
+    options.tell(f"{model.report_}\nThe report is {folder / 'report.html'}.", quiet)
+    if as_json:
+        result = model.report_.to_dict()
+        result["figures"]["test_error"] = error
+        click.echo(json.dumps(result))
+    else:
+        click.echo(f"Error on {len(held)} held-out images: {error:.1%}")
+    if model.report_.verdict == "not_identified":
+        click.get_current_context().exit(NOT_IDENTIFIED)

@@ -1,0 +1,61 @@
+"""The flags that commands share, so that each means the same everywhere."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from unpaired.errors import InputError
+
+EXISTING = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+TARGET = click.Path(dir_okay=False, path_type=Path)
+
+output = click.option(
+    "-o",
+    "--output",
+    type=TARGET,
+    help="Write the labels here instead of to stdout: .npy, .csv, .tsv or .txt.",
+)
+save = click.option("--save", type=TARGET, metavar="MODEL", help="Save the model, for `apply`.")
+report = click.option("--report", type=TARGET, metavar="FILE.html", help="Write an HTML report.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+seed = click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="The same seed gives the same result. [default: 0]",
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Threads. [default: one a core]"
+)
+device = click.option(
+    "--device",
+    default="auto",
+    metavar="NAME",
+    help="cpu, cuda, cuda:1 and so on. [default: CUDA if there is one]",
+)
+quiet = click.option("--quiet", is_flag=True, help="Show no progress or summary.")
+
+
+def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None]) -> None:
+    """Refuse, before any work is done, a file that cannot or must not be written."""
+    taken = {source.resolve() for source in sources if source}
+    for target in filter(None, targets):
+        place = target.resolve()
+        if place in taken:
+            raise InputError(
+                f"{target}: it is already an input or another output; choose a new name"
+            )
+        if not place.parent.is_dir():
+            raise InputError(f"{target}: there is no folder {target.parent}; create it first")
+        if not os.access(place if place.exists() else place.parent, os.W_OK):
+            raise InputError(f"{target}: it may not be written; choose another place")
+        taken.add(place)
+
+
+def tell(message: str, quiet: bool) -> None:
+    if not quiet:
+        click.echo(message, err=True)

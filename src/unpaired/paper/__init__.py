@@ -1,0 +1,1 @@
+"""The experiments of "Towards Principled Unsupervised Learning"."""

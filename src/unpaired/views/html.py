@@ -1,0 +1,51 @@
+"""What every HTML report shares: the page, the verdict, the curve and inline pictures."""
+
+import base64
+import io
+from typing import Any
+
+import jinja2
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from PIL import Image
+
+from unpaired.alphabet import show
+from unpaired.arrays import Array
+from unpaired.atomic import PathLike, write_atomically
+from unpaired.report import Report
+
+
+def write_page(path: PathLike, template: str, report: Report, **content: Any) -> None:
+    """Write one self-contained file."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("unpaired.views"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["show"] = show
+    page = environment.get_template(template).render(report=report, curve=_curve(report), **content)
+    write_atomically(path, page.encode(errors="replace"))
+
+
+def picture(pixels: Array) -> str:
+    """Grey or RGB bytes as a data URI."""
+    Image.fromarray(pixels).save(buffer := io.BytesIO(), "PNG")
+    return _data_uri("image/png", buffer)
+
+
+def _curve(report: Report) -> str:
+    figure = Figure(figsize=(7, 2.4), layout="constrained")
+    axes = figure.subplots()
+    axes.axhline(0, color="0.7", linewidth=1)
+    axes.plot(range(1, len(report.curve) + 1), report.curve, marker="o", markersize=4)
+    axes.set(xlabel="round", ylabel="nats an item")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(buffer := io.BytesIO(), format="png", dpi=160)
+    return _data_uri("image/png", buffer)
+
+
+def _data_uri(kind: str, buffer: io.BytesIO) -> str:
+    return f"data:{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}"

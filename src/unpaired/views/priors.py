@@ -1,0 +1,39 @@
+"""A prior, described for the terminal."""
+
+from typing import Any
+
+import numpy as np
+
+from unpaired.priors.ngram import NGramPrior, table_of
+
+SAMPLE = 2000
+
+
+def facts_of(prior: NGramPrior) -> dict[str, Any]:
+    table, sample = table_of(prior), prior.sample(SAMPLE, seed=0)
+    frequencies = table.joint(1)
+    excerpt = sample[:70] if isinstance(sample, str) else table.alphabet.spell(sample[:30])
+    return {
+        "order": table.order,
+        "form": prior.form,
+        "unit": table.alphabet.unit,
+        "symbols": list(table.alphabet.symbols),
+        "counted": int(table.trie.counts[0]),
+        "ngrams": len(table.trie.keys) - 1,
+        "bits_alone": float(-frequencies @ np.log2(frequencies)),
+        "bits_in_context": float(-prior.log_prob(sample) / SAMPLE / np.log(2)),
+        "sample": excerpt,
+    }
+
+
+def describe(prior: NGramPrior) -> str:
+    facts, listing = facts_of(prior), table_of(prior).alphabet.listing(200)
+    rows = {
+        "kind": f"{facts['order']}-gram" + (f", in the form {prior.form}" if prior.form else ""),
+        "symbols": f"{len(facts['symbols']):,} {facts['unit']}: {listing}",
+        "counted": f"{facts['counted']:,} symbols, {facts['ngrams']:,} different n-grams",
+        "entropy": f"{facts['bits_alone']:.2f} bits a symbol alone, "
+        f"about {facts['bits_in_context']:.2f} in context",
+        "sample": repr(facts["sample"]),
+    }
+    return "\n".join(f"{name:9}{value}" for name, value in rows.items())
