@@ -99,9 +99,12 @@ def as_symbols(sequence: Any) -> Array:
         return np.frombuffer(sequence.encode("utf-32-le", "replace"), "<U1")
     try:
         array = np.asarray(sequence)
-        array = np.array(array.tolist()) if array.dtype.kind == "O" else array
     except ValueError:
         array = np.array(None)
+    if array.dtype.kind == "O" and array.ndim == 1:
+        if any(label is None or label != label for label in array if np.ndim(label) == 0):
+            raise InputError("a label is missing (None or NaN); split the sequence there")
+        array = np.array(array.tolist()) if all(map(np.isscalar, array)) else array
     if array.ndim != 1 or array.dtype.kind not in "biufSU":
         raise InputError("a sequence of outputs must be a string or a 1-D array of labels")
     if array.dtype.kind in "SU":

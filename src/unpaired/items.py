@@ -37,13 +37,20 @@ class Items:
                         f"sequence {i} has items of shape {part.shape[1:]} but the first has "
                         f"{parts[0].shape[1:]}; resize or pad all items to one shape"
                     )
+            if len(parts) > 1 and _look_like_images(parts):
+                raise InputError(
+                    f"these {len(parts):,} arrays of shape {parts[0].shape} may be images or "
+                    "sequences; stack images into one array, or join sequences and give lengths"
+                )
             array = np.concatenate(parts) if len(parts) > 1 else parts[0]
             lengths = [len(part) for part in parts]
         else:
             array = _numeric(given)
         if not array.size or not array.ndim:
             raise InputError(f"there are no items (shape {array.shape}); give one in each row")
-        items = cls(array[:, None] if array.ndim == 1 else array, _bounds(lengths, len(array)))
+        items = cls(
+            array[:, None] if array.ndim == 1 else array, checked_bounds(lengths, len(array))
+        )
         items._check_finite()
         return items
 
@@ -90,6 +97,17 @@ class Items:
             )
         return replace(self, array=self.array.reshape(-1, *shape))
 
+    def check_precision(self) -> None:
+        """Refuse a feature, such as a time stamp, whose variation float32 would round away."""
+        sample = self.array[:: max(1, len(self) // 256)].astype(np.float64)
+        span, size = np.ptp(sample, axis=0), abs(sample).max(axis=0)
+        lost = (span < 1e-6 * size) & (span > 1e-12 * size)
+        if self.array.dtype.itemsize > 4 and lost.any():
+            raise InputError(
+                f"feature {lost.argmax()} (counting from 0) varies by under a millionth of its "
+                "size, which float32 cannot hold; subtract its mean or remove it"
+            )
+
     def _check_finite(self) -> None:
         if self.array.dtype.kind != "f":
             return
@@ -124,6 +142,13 @@ def channels_last(shape: Shape) -> bool:
     return len(shape) == 3 and shape[2] <= 4
 
 
+def _look_like_images(parts: list[Array]) -> bool:
+    shape = parts[0].shape
+    if image_shape(shape) is None or any(part.shape != shape for part in parts):
+        return False
+    return len(shape) == 3 or shape[0] == shape[1] or parts[0].dtype.itemsize == 1
+
+
 def _numeric(given: Any) -> Array:
     if hasattr(given, "detach"):  # a torch tensor, wherever it lives
         given = given.detach().cpu()
@@ -138,7 +163,8 @@ def _numeric(given: Any) -> Array:
     return array
 
 
-def _bounds(lengths: Any, count: int) -> Ints:
+def checked_bounds(lengths: Any, count: int) -> Ints:
+    """Where sequences of a user's ``lengths`` lie among ``count`` rows; ``None`` is one of all."""
     lengths = np.asarray([count] if lengths is None else lengths)
     if lengths.ndim != 1 or lengths.dtype.kind not in "iu" or (lengths < 0).any():
         raise InputError("lengths must be a list of whole numbers, one for each sequence")

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from unpaired.formats.items import ItemFile
     from unpaired.tasks.classify import SequenceClassifier
 
-NOT_IDENTIFIED = 3
-
 
 @dataclass(frozen=True)
 class Delivery:
@@ -47,23 +45,25 @@ class Delivery:
     def deliver(self, model: "SequenceClassifier", source: "ItemFile", independent: bool) -> None:
         """Label the items, write all that was asked for, and end with the verdict's status."""
         from unpaired.alphabet import Alphabet
-        from unpaired.formats.labels import write_labels
+        from unpaired.formats.labels import Labelling
         from unpaired.views.classes import write_classes
 
         items, report = source.items, model.report_
-        posteriors, in_context = model._infer(items, independent)
-        labels = model.classes_[posteriors.argmax(axis=1)]
-        text = "\n".join(map(Alphabet(tuple(model.classes_.tolist())).spell, items.split(labels)))
         options.tell(str(report), self.quiet)
-        if not (independent or in_context):
-            options.tell(
-                "The items' order contradicts the prior, so each was judged alone.", self.quiet
-            )
-        if report.verdict == "not_identified":
-            click.echo("not_identified: these labels are only a best guess.", err=True)
-
-        # The stack runs every write, last first, even if one fails: a fit is costly to repeat.
+        # The stack makes every write even if something else fails: a fit is costly to repeat.
         with ExitStack() as writes:
+            if self.save:
+                writes.callback(model.save, self.save)
+            posteriors, in_context = model._infer(items, independent)
+            if not (independent or in_context):
+                options.tell(
+                    "The items' order contradicts the prior; each was judged alone.", self.quiet
+                )
+            labels, alphabet = (
+                model.classes_[posteriors.argmax(axis=1)],
+                Alphabet.of([model.classes_]),
+            )
+            text = "\n".join(map(alphabet.spell, items.split(labels)))
             if self.as_json:
                 writes.callback(click.echo, json.dumps({**report.to_dict(), "output": text}))
             elif not self.output:
@@ -71,12 +71,11 @@ class Delivery:
             if self.report:
                 writes.callback(write_classes, self.report, model, items, posteriors)
             if self.output:
-                confidence = posteriors.max(axis=1)
-                writes.callback(write_labels, self.output, labels, confidence, source.names, text)
-            if self.save:
-                writes.callback(model.save, self.save)
-        if report.verdict == "not_identified":
-            click.get_current_context().exit(NOT_IDENTIFIED)
+                result = Labelling(
+                    labels, posteriors.max(axis=1), source.names, text, report.verdict
+                )
+                writes.callback(result.write, self.output)
+        options.exit_by(report.verdict)
 
 
 def _shared_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from unpaired.cli import options
-from unpaired.cli.classify import NOT_IDENTIFIED
+from unpaired.errors import InputError
 
 PRIOR_LETTERS = 500_000
 
@@ -43,6 +43,12 @@ def demo(
     from unpaired.formats.arrays import write_numpy
     from unpaired.paper.spelling import letter_numbers, letters_to_digits, spell
 
+    paths = {
+        name: folder / name for name in ("items.npy", "outputs.npy", "held-out.npy", "report.html")
+    }
+    if not (folder / "digits.model").exists():  # which would mark an earlier demo's folder
+        for path in filter(Path.exists, paths.values()):
+            raise InputError(f"{path}: the demo would overwrite it; choose another folder")
     folder.mkdir(parents=True, exist_ok=True)
     rng, digits = np.random.default_rng(seed), load_digits()
     code = letters_to_digits(rng)
@@ -58,16 +64,15 @@ def demo(
     error = float((guesses != digits.target[held]).mean())
 
     model.save(folder / "digits.model")
-    up.save_report(model, items, folder / "report.html")
-    write_numpy(folder / "items.npy", items)
-    write_numpy(folder / "outputs.npy", examples.astype(np.uint8))
-    write_numpy(folder / "held-out.npy", digits.images[held].astype(np.uint8))
-    options.tell(f"{model.report_}\nThe report is {folder / 'report.html'}.", quiet)
+    up.save_report(model, items, paths["report.html"])
+    write_numpy(paths["items.npy"], items)
+    write_numpy(paths["outputs.npy"], examples.astype(np.uint8))
+    write_numpy(paths["held-out.npy"], digits.images[held].astype(np.uint8))
+    options.tell(f"{model.report_}\nThe report is {paths['report.html']}.", quiet)
     if as_json:
         result = model.report_.to_dict()
         result["figures"]["test_error"] = error
         click.echo(json.dumps(result))
     else:
         click.echo(f"Error on {len(held)} held-out images: {error:.1%}")
-    if model.report_.verdict == "not_identified":
-        click.get_current_context().exit(NOT_IDENTIFIED)
+    options.exit_by(model.report_.verdict)

@@ -8,6 +8,8 @@ import click
 
 from unpaired.errors import InputError
 
+NOT_IDENTIFIED = 3
+
 EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 TARGET = click.Path(dir_okay=False, path_type=Path)
@@ -54,6 +56,13 @@ def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None]
         if not os.access(place if place.exists() else place.parent, os.W_OK):
             raise InputError(f"{target}: it may not be written; choose another place")
         taken.add(place)
+
+
+def exit_by(verdict: str) -> None:
+    """Mark a guess, however quiet the command is."""
+    if verdict == "not_identified":
+        click.echo("not_identified: the result is only a best guess.", err=True)
+        click.get_current_context().exit(NOT_IDENTIFIED)
 
 
 def tell(message: str, quiet: bool) -> None:

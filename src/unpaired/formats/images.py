@@ -64,9 +64,12 @@ def read_image(path: Path) -> Array:
     """Grey or RGB pixels from 0 to 255, upright, with white behind anything transparent."""
     try:
         with Image.open(path) as opened:
-            image = ImageOps.exif_transpose(opened)
+            image, frames = ImageOps.exif_transpose(opened), getattr(opened, "n_frames", 1)
+            frames = 1 if opened.format == "MPO" else frames  # a camera's JPEG with its previews
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"the image cannot be read ({error}); replace or remove it") from None
+    if frames > 1:
+        raise InputError(f"it holds {frames} pictures; save each as a file of its own")
     if image.mode.startswith(("I", "F")):
         return np.asarray(image, np.float32) / (1 if image.mode == "F" else 257)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"

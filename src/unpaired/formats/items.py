@@ -23,7 +23,7 @@ class ItemFile(NamedTuple):
 def read_items(path: Path) -> ItemFile:
     """Read ``.npy``, ``.npz``, idx, delimited text, one image or a folder of images."""
     names: list[str] = []
-    ignored: list[str] = []
+    notes: list[str] = []
     with naming(path):
         if path.is_dir():
             sequences = images.list_folder(path)
@@ -33,19 +33,17 @@ def read_items(path: Path) -> ItemFile:
         elif images.is_image(path):
             items, names = Items.of(images.read_images([path])), [path.name]
         elif arrays.is_numpy(path):
-            items, ignored = _choose(arrays.read_numpy(path))
+            items, notes = _choose(arrays.read_numpy(path))
         elif arrays.is_idx(data := text.read_bytes(path)):
             items = Items.of(arrays.parse_idx(data))
         else:
-            values, lengths, ignored = tables.read_numbers(text.decode(data))
+            values, lengths, notes = tables.read_numbers(text.decode(data))
             items = Items.of(values, lengths)
-    return ItemFile(
-        items, names, f"{items}" + (f"; ignored {', '.join(ignored)}" if ignored else "")
-    )
+    return ItemFile(items, names, "; ".join([str(items), *notes]))
 
 
 def _choose(named: dict[str, Array]) -> tuple[Items, list[str]]:
-    """The items among an archive's arrays, and the names of the rest."""
+    """The items among an archive's arrays, and notes on the choice."""
     lengths = named.pop("lengths", None)
     if "items" in named:
         chosen = ["items"]
@@ -56,10 +54,12 @@ def _choose(named: dict[str, Array]) -> tuple[Items, list[str]]:
             f"it is unclear which of its arrays ({', '.join(named) or 'none'}) holds the items; "
             "name that one `items`"
         )
-    ignored = [f"the array {name!r}" for name in named if name not in chosen]
+    notes = [f"ignored the array {name!r}" for name in named if name not in chosen]
+    if len(chosen) > 1:
+        notes.insert(0, f"from the arrays {', '.join(chosen[:5])}" + ", ..." * (len(chosen) > 5))
     if len(chosen) == 1:
-        return Items.of(named[chosen[0]], lengths), ignored
+        return Items.of(named[chosen[0]], lengths), notes
     parts = [named[name] for name in chosen]
     if lengths is not None:
-        return Items.of(np.concatenate(parts), lengths), ignored
-    return Items.of(parts), ignored
+        return Items.of(np.concatenate(parts), lengths), notes
+    return Items.of(parts), notes

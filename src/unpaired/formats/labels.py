@@ -1,6 +1,7 @@
 """The few labels that a user may have, and the many that come back."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from unpaired.alphabet import Alphabet, Symbol
@@ -23,6 +24,8 @@ def read_labels(path: Path, count: int, names: list[str], alphabet: Alphabet) ->
             place = places.get(item, int(item) if re.fullmatch(r"-?\d{1,18}", item) else None)
             if place is None and not labels and label not in symbols:
                 continue  # a title or the header
+            if not label:
+                continue
             with naming(f"line {line}"):
                 if place is None or not 0 <= place < count:
                     raise InputError(
@@ -38,8 +41,15 @@ def read_labels(path: Path, count: int, names: list[str], alphabet: Alphabet) ->
 
 
 def _symbol(label: str, symbols: dict[str, Symbol], alphabet: Alphabet) -> Symbol:
-    # A spreadsheet may change a label's case or add ".0", and trimming takes a space away.
-    for spelling in (label or " ", label.lower(), label.upper(), re.sub(r"[.,]0+$", "", label)):
+    # A spreadsheet may change a label's case or add ".0". A blank cell is no label, so a space is
+    # spelled out.
+    for spelling in (
+        label,
+        label.lower(),
+        label.upper(),
+        re.sub(r"[.,]0+$", "", label),
+        label.replace("space", " "),
+    ):
         if spelling in symbols:
             return symbols[spelling]
     raise InputError(
@@ -47,16 +57,29 @@ def _symbol(label: str, symbols: dict[str, Symbol], alphabet: Alphabet) -> Symbo
     )
 
 
-def write_labels(
-    path: Path, labels: Array, confidence: Floats, names: list[str], spelt: str
-) -> None:
-    """Write an array, a table with a row for each item, or the text ``spelt``, by extension."""
-    suffix = path.suffix.lower()
-    if suffix == ".npy":
-        arrays.write_numpy(path, labels)
-    elif suffix in (".csv", ".tsv"):
-        columns = names or range(len(labels)), labels.tolist(), confidence.round(4).tolist()
-        rows = [("item", "label", "confidence"), *zip(*columns, strict=True)]
-        write_atomically(path, tables.write_rows(rows, "," if suffix == ".csv" else "\t").encode())
-    else:
-        write_atomically(path, f"{spelt}\n".encode())
+@dataclass(frozen=True)
+class Labelling:
+    labels: Array
+    confidence: Floats
+    names: list[str]
+    """The items' files, if they are files."""
+    text: str
+    verdict: str
+
+    def write(self, path: Path) -> None:
+        """Write an array, a table with a row for each item, or the text, by extension."""
+        suffix = path.suffix.lower()
+        if suffix == ".npy":
+            arrays.write_numpy(path, self.labels)
+        elif suffix in (".csv", ".tsv"):
+            items = self.names or range(len(self.labels))
+            rows = zip(items, self.labels.tolist(), self.confidence.round(4).tolist(), strict=True)
+            table = [
+                ("item", "label", "confidence", "verdict"),
+                *((*row, self.verdict) for row in rows),
+            ]
+            write_atomically(
+                path, tables.write_rows(table, "," if suffix == ".csv" else "\t").encode()
+            )
+        else:
+            write_atomically(path, f"{self.text}\n".encode())

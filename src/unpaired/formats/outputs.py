@@ -1,6 +1,7 @@
 """Example outputs, from which a prior is built."""
 
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -9,14 +10,18 @@ import numpy as np
 from unpaired.alphabet import as_sequences
 from unpaired.arrays import Array
 from unpaired.errors import InputError, naming
-from unpaired.formats import arrays, text
+from unpaired.formats import arrays, tables, text
 from unpaired.formats.books import without_boilerplate
+from unpaired.items import checked_bounds
 
 Split = Literal["characters", "tokens"]
 
 _SEPARATORS = re.compile(r'[\s,;"]+')
-_INTEGER = re.compile(r"-?(0|[1-9]\d{0,8})(\.0*)?|-?\d\.\d+e\+\d\d")  # the last as numpy.savetxt
-_TOKEN_REPEATS = 20  # words of prose recur less often than this on average; class names more
+_INTEGER = re.compile(
+    r"-?(\d\d?|[1-9]\d{0,8})(\.0*)?|-?\d\.\d+e\+\d\d"
+)  # the last as numpy.savetxt
+# Class names are few and recur. Prose has more words than this, or repeats them less.
+_MOST_NAMES, _TOKEN_REPEATS = 256, 5
 
 
 def read_prose(path: Path) -> str:
@@ -25,50 +30,64 @@ def read_prose(path: Path) -> str:
 
 
 def read_outputs(path: Path, split: Split | None = None) -> list[Array]:
-    """The sequences of labels in an array file or a text.
+    """The sequences of labels in an array file, a table or a text.
 
-    In a text each line is a sequence, unless each holds one token. Unless ``split`` says, the
-    symbols are tokens if all are integers or a few of them recur, and characters otherwise.
+    Each line is a sequence, unless each holds one token. Unless ``split`` says, a text is made of
+    tokens if all are integers or a few of them recur, and of characters otherwise.
     """
     with naming(path):
         if arrays.is_numpy(path):
-            sequences = as_sequences(_label_arrays(arrays.read_numpy(path)))
+            sequences = _from_arrays(arrays.read_numpy(path))
         elif arrays.is_idx(data := text.read_bytes(path)):
-            sequences = as_sequences(_label_arrays({"": arrays.parse_idx(data)}))
+            sequences = _from_arrays({"": arrays.parse_idx(data)})
+        elif path.suffix.lower() in (".csv", ".tsv") and split != "characters":
+            sequences = _from_tokens([row.cells for row in tables.read_rows(text.decode(data))])
         else:
-            sequences = _parse(without_boilerplate(text.decode(data)), split)
+            sequences = _from_text(without_boilerplate(text.decode(data)), split)
         if not sequences:
             raise InputError("it holds no outputs; give text or a 1-D array of labels")
         return sequences
 
 
-def _label_arrays(named: dict[str, Array]) -> list[Array]:
+def _from_arrays(named: dict[str, Array]) -> list[Array]:
+    lengths = named.pop("lengths", None)
     columns = [a[:, 0] if a.ndim == 2 and a.shape[1] == 1 else a for a in named.values()]
     for column in columns:
         if column.ndim != 1:
             raise InputError(f"an array has shape {column.shape}; outputs are 1-D arrays of labels")
-    return columns
+    if lengths is not None and columns:
+        joined = np.concatenate(columns)
+        columns = np.split(joined, checked_bounds(lengths, len(joined))[1:-1])
+    return as_sequences(columns)
 
 
-def _parse(content: str, split: Split | None) -> list[Array]:
+def _from_text(content: str, split: Split | None) -> list[Array]:
     lines = [stripped for line in content.split("\n") if (stripped := line.strip())]
-    rows = [row for line in lines if (row := list(filter(None, _SEPARATORS.split(line))))]
-    if len(rows) > 1 and not _all_integers(rows[:1]) and _all_integers(rows[1:]):
-        del rows[0]  # a header
-    integers = _all_integers(rows)
-    tokens = [token for row in rows for token in row]
-    recurring = len(tokens) >= _TOKEN_REPEATS * len(set(tokens)) and _only_names(rows)
-    if split == "characters" or not (split or integers or recurring):
-        return as_sequences([np.array(list(line)) for line in lines])
+    words = [row for line in lines if (row := list(filter(None, _SEPARATORS.split(line))))]
+    if split != "characters":
+        if split or _all_integers(words[1:] or words):
+            return _from_tokens(words)
+        for rows in [[line] for line in lines], words:
+            tokens = list(chain(*rows))
+            if len(set(tokens)) <= min(_MOST_NAMES, len(tokens) / _TOKEN_REPEATS):
+                return _from_tokens(rows)
+    return as_sequences([np.array(list(line)) for line in lines])
+
+
+def _from_tokens(rows: list[list[str]]) -> list[Array]:
+    """Rows of tokens as sequences, without any header or column of row numbers."""
+    if len(rows) > 1 and not _all_integers(rows[:1]):
+        unique = set(rows[0]).isdisjoint(chain(*rows[1:])) and len(rows) > _TOKEN_REPEATS
+        rows = rows[1:] if unique or _all_integers(rows[1:]) else rows
+    numberings = ([str(first + i) for i in range(len(rows))] for first in (0, 1))
+    if len(rows) > _TOKEN_REPEATS and [row[0] for row in rows if len(row) > 1] in numberings:
+        rows = [row[1:] for row in rows]
     if all(len(row) == 1 for row in rows):
-        rows = [tokens]
-    return as_sequences([np.array(row, float if integers else str) for row in rows])
+        rows = [list(chain(*rows))]
+    rows = [list(filter(None, row)) for row in rows]
+    kind = float if _all_integers(rows) else str
+    return as_sequences([np.array(row, kind) for row in rows])
 
 
 def _all_integers(rows: list[list[str]]) -> bool:
-    return all(map(_INTEGER.fullmatch, {token for row in rows for token in row}))
-
-
-def _only_names(rows: list[list[str]], most: int = 256) -> bool:
-    """Whether the tokens are few enough to be class names. A long book repeats its words too."""
-    return len({token for row in rows for token in row}) <= most
+    return all(map(_INTEGER.fullmatch, set(chain(*rows))))

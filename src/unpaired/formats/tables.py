@@ -16,7 +16,7 @@ from unpaired.errors import InputError
 _DELIMITERS = "\t;,| "  # in order of preference: a comma may be a decimal mark, a space padding
 _SAMPLE_ROWS = 200
 _NUMBER = re.compile(r"[-+−]?([\d.,'’\s]*\d[.,]?(e[-+]?\d+)?|nan|inf(inity)?)", re.I)
-_ROW_NUMBERS = {"", "id", "index", "unnamed: 0"}
+_NO_FEATURES = {"", "id", "index", "unnamed: 0", "sequence", "label", "target", "class"}
 _FORMULA = tuple("=+-@\t\r")
 
 
@@ -29,7 +29,7 @@ class Table(NamedTuple):
     values: Floats
     lengths: list[int]
     """The runs of equal values in the ``sequence`` column, or one run of all rows."""
-    ignored: list[str]
+    notes: list[str]
     """What was left out, in words."""
 
 
@@ -41,13 +41,14 @@ def read_rows(text: str) -> Iterator[Row]:
 def read_numbers(text: str) -> Table:
     """A table of numbers, after any title and header."""
     delimiter = _delimiter(text)
-    header, rows, ignored = _skip_heading(text, delimiter)
+    header, rows, notes = _skip_heading(text, delimiter)
     first = next(rows)
     names = [name.lower() for name in header or ["?"] * len(first.cells)]
-    columns = [i for i, name in enumerate(names) if name != "sequence"]
-    if names[0] in _ROW_NUMBERS and len(columns) > 1:
-        ignored.append("the first column, which numbers the rows")
-        del columns[0]
+    columns = [i for i, name in enumerate(names) if name not in _NO_FEATURES]
+    if not columns:
+        raise InputError(f"no column holds a feature ({', '.join(header)}); give the items' values")
+    dropped = [name for name in header if name.lower() in _NO_FEATURES - {"sequence"}]
+    notes += [f"ignored the column {name!r}" for name in dropped]
     comma = _has_decimal_commas(text, delimiter, first.line)
     values, sequences = [], []
     for row in chain([first], rows):
@@ -58,7 +59,7 @@ def read_numbers(text: str) -> Table:
             )
         values.append(_numbers(row, columns, comma))
         sequences.append(row.cells[names.index("sequence")] if "sequence" in names else "")
-    return Table(np.stack(values), [len(list(run)) for _, run in groupby(sequences)], ignored)
+    return Table(np.stack(values), [len(list(run)) for _, run in groupby(sequences)], notes)
 
 
 def write_rows(rows: Iterable[Iterable[object]], delimiter: str) -> str:
@@ -106,24 +107,31 @@ def _delimiter(text: str) -> str:
 
 
 def _skip_heading(text: str, delimiter: str) -> tuple[list[str], Iterator[Row], list[str]]:
-    """The header if there is one, the rows after it, and the titles above it."""
+    """The header if there is one, the rows after it, and notes on what was skipped."""
     rows = _split(text, delimiter)
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample:
         raise InputError("there are no rows; give one row of numbers for each item")
     width = Counter(len(row.cells) for row in reversed(sample)).most_common(1)[0][0]
+    fractions = any(re.search(r"[.,]", cell) for row in sample[1:] for cell in row.cells)
     header: list[str] = []
-    ignored = []
+    notes: list[str] = []
     for at, (line, cells) in enumerate(sample):
-        filled = [cell for cell in cells if cell]
-        words = sum(not _NUMBER.fullmatch(cell) for cell in filled)
-        counting = len(filled) > 2 and filled == [str(i) for i in range(len(filled))]
-        if len(cells) == width and not header and (counting or 2 * words > len(filled)):
+        named = [cell for cell in cells if cell.lower() not in _NO_FEATURES]
+        words = sum(not _NUMBER.fullmatch(cell) for cell in named)
+        # pandas heads unnamed columns 0, 1, 2 and so on.
+        counting = named == [str(i) for i in range(len(named))] and (
+            fractions or len(named) > 2 or len(named) < len(cells)
+        )
+        if header or not (counting or words):
+            return header, chain(sample[at:], rows), notes
+        if len(cells) == width and (counting or 2 * words > len(named)):
             header = cells
-        elif words and len(cells) != width and not header:
-            ignored.append(f"the title on line {line}")
-        else:
-            return header, chain(sample[at:], rows), ignored
+        elif len(cells) == width - 1 and words == len(cells) > 1:
+            header = ["", *cells]  # R leaves the column of row names out of its header
+        elif len(cells) == width or not words:
+            return header, chain(sample[at:], rows), notes
+        notes.append(f"took line {line} as {'the header' if header else 'a title'}")
     raise InputError("there are no rows of numbers; give one for each item")
 
 
@@ -150,10 +158,10 @@ def _numbers(row: Row, columns: list[int], comma: bool) -> Floats:
     cells = [row.cells[column] for column in columns]
     if not comma:
         try:
-            return np.array(cells, np.float64).astype(np.float32)
+            return np.array(cells, np.float64)
         except ValueError:
             pass
-    values = np.empty(len(cells), np.float32)
+    values = np.empty(len(cells))
     for i, cell in enumerate(cells):
         plain = re.sub(rf"[{'.' if comma else ','}'’\s](?=\d{{3}}\b)", "", cell).replace("−", "-")
         try:

@@ -13,11 +13,6 @@ from unpaired.errors import InputError
 MAX_UNPACKED_BYTES = 1 << 31
 
 
-def suffix_of(path: Path) -> str:
-    """The lower-case extension, looking past ``.gz``."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def read_bytes(path: Path) -> bytes:
     """The file's content, unpacked if it is gzipped."""
     with path.open("rb") as file:

@@ -28,7 +28,7 @@ def intrinsic(definition: Callable[..., Any]) -> Any:
 
 class _Lanes(types.Type):
     def __init__(self) -> None:
-        super().__init__("Lanes")  # type: ignore[no-untyped-call]
+        super().__init__("Lanes")
 
 
 _lanes = _Lanes()
@@ -37,7 +37,7 @@ _lanes = _Lanes()
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, _VECTOR)  # type: ignore[no-untyped-call]
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:

@@ -42,16 +42,17 @@ def forward_backward(
     chain: Chain, emissions: Floats, bounds: Ints, jobs: int = 1
 ) -> tuple[Floats, Floats]:
     """Each item's posterior over labels, and its log-likelihood given the items before it."""
-    posteriors, scales = np.zeros(emissions.shape), np.empty(len(emissions))
-    _run(_forward_backward, chain, emissions, bounds, (posteriors, scales), jobs)
-    return posteriors, np.log(scales)
+    posteriors, scales = np.empty(emissions.shape), np.empty(len(emissions))
+    routine = _forward_backward if chain.order > 2 else _bigram_forward_backward
+    _run(routine, chain, emissions, bounds, (posteriors, scales), jobs)
+    return posteriors, np.log(scales, out=scales)
 
 
 def forward(chain: Chain, emissions: Floats, bounds: Ints, jobs: int = 1) -> Floats:
     """Each item's log-likelihood given the items before it."""
     scales = np.empty(len(emissions))
     _run(_forward, chain, emissions, bounds, (scales,), jobs)
-    return np.log(scales)
+    return np.log(scales, out=scales)
 
 
 def viterbi(chain: Chain, emissions: Floats, bounds: Ints, jobs: int = 1) -> Ints:
@@ -114,12 +115,7 @@ def _run(
     block = max(1, min(MESSAGE_CELLS // len(tables.start), int(lengths.max(initial=0))))
     cuts = np.unique(np.searchsorted(bounds, np.linspace(0, bounds[-1], jobs + 1)))
     shares = [np.unique(bounds[first : last + 1]) for first, last in pairwise(cuts)]
-
-    def work(share: Ints) -> None:
-        alphas = np.empty((block + 1, len(tables.start)))
-        routine(tables, emissions, share, alphas, *outputs)
-
-    in_threads(work, shares, jobs)
+    in_threads(lambda share: routine(tables, emissions, share, block, *outputs), shares, jobs)
 
 
 @kernel
@@ -170,7 +166,8 @@ def _retreat(
         for recent in range(rows):
             for c in range(labels):
                 beta = betas[now, in_beta[recent, c]] * inverse
-                posteriors[t, c] += beta * alphas[t + 1, np.uintp(recent * width + c)]
+                so_far = posteriors[t, c] if recent else 0.0
+                posteriors[t, c] = so_far + beta * alphas[t + 1, np.uintp(recent * width + c)]
                 ahead[c] = beta * emissions[t, c]
             for oldest in range(0, width, LANES):
                 sums = fill(0.0)
@@ -222,9 +219,8 @@ def _replay(
 
 
 @kernel
-def _forward(
-    tables: _Tables, emissions: Floats, bounds: Ints, alphas: Floats, scales: Floats
-) -> None:
+def _forward(tables: _Tables, emissions: Floats, bounds: Ints, block: int, scales: Floats) -> None:
+    alphas = np.empty((block + 1, len(tables.start)))
     for i in range(len(bounds) - 1):
         lo, hi = bounds[i], bounds[i + 1]
         _sweep(tables, emissions[lo:hi], alphas, scales[lo:hi], hi - lo)
@@ -235,11 +231,11 @@ def _forward_backward(
     tables: _Tables,
     emissions: Floats,
     bounds: Ints,
-    alphas: Floats,
+    block: int,
     posteriors: Floats,
     scales: Floats,
 ) -> None:
-    block = len(alphas) - 1
+    alphas = np.empty((block + 1, len(tables.start)))
     for i in range(len(bounds) - 1):
         first, last = bounds[i], bounds[i + 1]
         sequence = (tables, emissions[first:last], alphas, scales[first:last], last - first)
@@ -253,9 +249,46 @@ def _forward_backward(
 
 
 @kernel
-def _viterbi(tables: _Tables, emissions: Floats, bounds: Ints, alphas: Floats, path: Ints) -> None:
+def _bigram_forward_backward(
+    tables: _Tables, emissions: Floats, bounds: Ints, _: int, posteriors: Floats, scales: Floats
+) -> None:
+    """With one label to a state, the forward messages fit in ``posteriors`` and need no blocks."""
+    onward, back = tables.onward[0], tables.back[0]
+    labels, width = onward.shape
+    now, then = np.empty(width), np.empty(width)
+    for i in range(len(bounds) - 1):
+        for c in range(width):
+            now[c] = (tables.start[:labels] * onward[:, c]).sum()
+        inverse = 1.0
+        for t in range(bounds[i], bounds[i + 1]):
+            for lane in range(0, width, LANES):
+                sums, mass = fill(0.0), 0.0
+                for c in range(labels):
+                    alpha = now[c] * emissions[t, c]
+                    posteriors[t, c] = alpha * inverse
+                    mass += alpha
+                    sums = add(sums, times(fill(alpha), load(onward, (c, lane))))
+                store(then, (lane,), times(sums, fill(inverse)))
+            scales[t] = mass * inverse
+            inverse = 1.0 / scales[t]
+            now, then = then, now
+        now[:] = 1.0
+        for t in range(bounds[i + 1] - 1, bounds[i] - 1, -1):
+            inverse = 1.0 / scales[t]
+            for lane in range(0, width, LANES):
+                sums = fill(0.0)
+                for c in range(labels):
+                    if lane == 0:
+                        posteriors[t, c] *= now[c] * inverse
+                    sums = add(sums, times(fill(now[c] * emissions[t, c]), load(back, (c, lane))))
+                store(then, (lane,), times(sums, fill(inverse)))
+            now, then = then, now
+
+
+@kernel
+def _viterbi(tables: _Tables, emissions: Floats, bounds: Ints, block: int, path: Ints) -> None:
     rows, labels, width = tables.onward.shape
-    block = len(alphas) - 1
+    alphas = np.empty((block + 1, len(tables.start)))
     # The labels before the first item are no part of the answer, so they are summed out.
     unseen = tables.order - 1
     for i in range(len(bounds) - 1):

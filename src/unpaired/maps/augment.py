@@ -44,7 +44,7 @@ def unchanged(batch: Tensor) -> Tensor:
 def jitter(batch: Tensor) -> Tensor:
     """Turn, shear, stretch and shift most of the images a little."""
     images = as_images(batch)
-    turn, shear, *rest = 2 * torch.rand(6, len(batch), device=batch.device) - 1
+    turn, shear, *rest = 2 * torch.rand(6, len(batch), device=batch.device, dtype=batch.dtype) - 1
     cos, sin = (TURN * turn).cos(), (TURN * turn).sin()
     wide, tall = ((STRETCH * draw).exp() for draw in rest[:2])
     across = [wide * cos, SHEAR * shear - wide * sin, SHIFT * rest[2]]

@@ -57,7 +57,7 @@ def build(
     network = nn.Sequential(
         Standardise(centre, spread), *ARCHITECTURES[architecture](shape, classes)
     )
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+    return network.float().to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
 
 def checked_copy(

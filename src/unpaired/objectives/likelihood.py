@@ -11,6 +11,8 @@ from unpaired.kernels import lattice
 from unpaired.objectives.padding import Lengths, checked_order, unpad
 from unpaired.priors.ngram import NGramPrior, table_of
 
+LEAST_LOG = -1e4  # a class that is masked with -inf throughout still has a mean
+
 
 class LikelihoodLoss(nn.Module):
     """−log Σ_y P(y) Π_t P(x_t | y_t), an item: the items' likelihood with the labels hidden.
@@ -65,7 +67,7 @@ class LikelihoodLoss(nn.Module):
     def _scores(self, logits: Tensor, lengths: Lengths) -> tuple[Tensor, Ints]:
         scores, bounds = unpad(logits, lengths, self._classes)
         if not self.generative:
-            scores = scores.log_softmax(dim=1)
+            scores = scores.log_softmax(dim=1).clamp(min=LEAST_LOG)
             scores = scores - scores.logsumexp(dim=0) + math.log(len(scores))
         return scores, bounds
 

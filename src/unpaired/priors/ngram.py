@@ -39,6 +39,7 @@ class NGramPrior:
     """
 
     _tables: Mapping[str, CountTable]
+    _name: str  # of the table in use
 
     def __init__(self, order: int = 4, *, form: str | None = None, alphabet: Any = None) -> None:
         self.order = order
@@ -62,7 +63,7 @@ class NGramPrior:
             given = self.alphabet is not None and form == self.form
             alphabet = Alphabet(tuple(as_symbols(self.alphabet).tolist())) if given else None
             tables[form or VERBATIM] = CountTable.count(sequences, order, alphabet)
-        self._tables = tables
+        self._tables, self._name = tables, self.form or VERBATIM
         return self
 
     @property
@@ -123,20 +124,20 @@ def table_of(prior: object) -> CountTable:
         )
     if not hasattr(prior, "_tables"):
         raise InputError("the prior is not fitted; call its fit(outputs) first")
-    return prior._tables[prior.form or VERBATIM]
+    return prior._tables[prior._name]
 
 
 def from_tables(tables: Mapping[str, CountTable], name: str) -> NGramPrior:
     """The fitted prior that uses ``tables[name]``."""
     prior = NGramPrior(tables[name].order, form=None if name == VERBATIM else name)
-    prior._tables = tables
+    prior._tables, prior._name = tables, name
     return prior
 
 
 def truncated(prior: NGramPrior, order: int) -> NGramPrior:
     """``prior`` in its present form alone, without the n-grams longer than ``order``."""
-    name = prior.form or VERBATIM
-    return from_tables({name: table_of(prior).truncated(order)}, name)
+    table = table_of(prior).truncated(order)
+    return from_tables({prior._name: table}, prior._name)
 
 
 def to_saved(prior: NGramPrior) -> modelfile.Saved:
@@ -146,7 +147,7 @@ def to_saved(prior: NGramPrior) -> modelfile.Saved:
     for name, table in prior._tables.items():
         described[name] = {"order": table.order, "alphabet": table.alphabet.symbols}
         arrays |= modelfile.nest(name, table.pack())
-    return modelfile.Saved(KIND, {"form": prior.form or VERBATIM, "tables": described}, arrays)
+    return modelfile.Saved(KIND, {"form": prior._name, "tables": described}, arrays)
 
 
 def unpack_table(saved: modelfile.Saved, name: str) -> CountTable:

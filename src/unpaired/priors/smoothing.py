@@ -38,15 +38,15 @@ def dense_conditional(trie: Trie, smoothing: Smoothing) -> Floats:
 
 
 def _left_contexts(trie: Trie) -> Ints:
-    """How many different symbols precede each n-gram; the start of a sequence counts as one."""
+    """How many different symbols precede each n-gram; each start of a sequence is one more."""
     suffixes = np.zeros(len(trie.keys), np.int64)
     for lo, hi in zip(trie.levels[2:], trie.levels[3:], strict=False):
         parents, symbols = np.divmod(trie.keys[lo:hi], trie.size)
         suffixes[lo:hi] = find(trie.keys, suffixes[parents] * trie.size + symbols)
     if (suffixes == ABSENT).any():
         raise InputError("the prior's counts contradict each other; build it again")
-    preceded = np.bincount(suffixes, trie.counts, len(suffixes))
-    return np.bincount(suffixes, minlength=len(suffixes)) + (trie.counts > preceded)
+    starts = trie.counts - np.bincount(suffixes, trie.counts, len(suffixes)).astype(np.int64)
+    return np.asarray(np.bincount(suffixes, minlength=len(suffixes)) + starts.clip(min=0))
 
 
 def _discounts(counts: Ints) -> Floats:

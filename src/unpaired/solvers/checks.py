@@ -17,6 +17,7 @@ from unpaired.solvers.naming import search_channels
 # In standard deviations. It is high because hundreds of pairs are tested, and because
 # overlapping n-grams are not independent.
 SIGNIFICANT = 4.0
+STRETCH = 10  # no shift of a boundary makes a class this many times rarer
 
 
 def estimate_accuracy(
@@ -80,7 +81,8 @@ def rival_names(
     Every exchange of two names is tried. So is every renaming that a fresh search finds, since a
     prior may be symmetric under a rotation and under no exchange.
     """
-    classes, order = len(table.alphabet), max(2, min(3, table.dense_order))
+    classes, long_enough = len(table.alphabet), len(labels) >= 4 * (len(bounds) - 1)
+    order = 3 if table.dense_order > 2 and long_enough else 2
     expectation, same = Expectation.of(table), np.arange(classes)
     unknown = np.full(len(labels), UNKNOWN)
     renamings = set()
@@ -94,13 +96,15 @@ def rival_names(
     counts = dense_counts(count_ngrams(labels, bounds, classes, order))
     ngrams, counts = np.stack(counts.nonzero()), counts[counts > 0]
     holds = np.stack([(ngrams == c).any(axis=0) for c in same])
-    # Frequency is left out of the score: a network can meet any frequency by moving a boundary.
+    # Frequency is left out of the score: a network can change it by moving a boundary.
     scores = np.log(table.conditional(order) / expectation.frequencies).reshape((classes,) * order)
     confirmed = np.isin(same, known[known == labels])
 
     rivals = np.zeros((classes, classes), bool)
     for renaming in map(np.array, renamings):
         moved = renaming != same
+        if (expectation.frequencies[renaming] > STRETCH * expectation.frequencies).any():
+            continue
         touched = holds[moved].any(axis=0)
         loss = scores[tuple(ngrams[:, touched])] - scores[tuple(renaming[ngrams[:, touched]])]
         margin = SIGNIFICANT * np.sqrt(counts[touched] @ loss**2)  # Vuong's test

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from unpaired.errors import InputError
 
@@ -19,13 +20,14 @@ def choose_device(name: str | torch.device) -> torch.device:
 
 
 @contextmanager
-def torch_threads(jobs: int | None) -> Iterator[None]:
-    """Use ``jobs`` threads inside; ``None`` leaves torch's own setting."""
+def limited_threads(jobs: int | None) -> Iterator[None]:
+    """Use ``jobs`` threads inside; ``None`` leaves each library's own setting."""
     before = torch.get_num_threads()
     if jobs is not None:
         torch.set_num_threads(jobs)
     try:
-        yield
+        with threadpool_limits(jobs, user_api="blas"):
+            yield
     finally:
         if jobs is not None:
             torch.set_num_threads(before)

@@ -40,6 +40,7 @@ class Trainer:
             self._optimiser, learning_rate, total_steps=max(steps, 10), pct_start=0.15
         )
 
+    @torch.enable_grad()
     def step(self, indices: Ints, targets: Floats) -> None:
         """One update towards ``targets``, a distribution over classes for each of these items."""
         batch = torch.from_numpy(self.items.take(indices)).to(self.device)

@@ -12,6 +12,7 @@ from unpaired.solvers.gradient import BATCH, Trainer, balanced_batches, predict_
 
 ROUNDS = 16
 LABELLED_IN_BATCH = 4
+SHARPNESS = 2  # trained on plain posteriors, a network hands its doubts on from round to round
 # The network labels for itself once it has this share of the starting labels' gain. A network
 # that has barely begun would forget their names and settle on others.
 TAKEOVER = 0.8
@@ -37,6 +38,8 @@ def self_train(
     rounds = [len(r) for r in np.array_split(range(trainer.steps), min(ROUNDS, trainer.steps))]
 
     def train(now: Blocks, targets: Floats, steps: int) -> None:
+        sharp = targets**SHARPNESS
+        targets = sharp / sharp.sum(axis=1, keepdims=True)
         batches = balanced_batches(now.indices, targets, expectation.frequencies, steps, rng)
         for indices, soft in batches:
             extra = rng.choice(labelled, min(len(labelled), LABELLED_IN_BATCH))

@@ -27,7 +27,7 @@ from unpaired.restarts import count_jobs
 from unpaired.solvers import naming
 from unpaired.solvers.blocks import Blocks
 from unpaired.solvers.context import Decoder, Expectation
-from unpaired.solvers.devices import choose_device, seeded, torch_threads
+from unpaired.solvers.devices import choose_device, limited_threads, seeded
 from unpaired.solvers.gradient import Trainer, predict_logits
 from unpaired.solvers.selftraining import self_train
 from unpaired.tasks.classify_verdict import DECISIVE_NATS, Outcome, judge
@@ -122,6 +122,7 @@ class SequenceClassifier(BaseEstimator):
         table = table.truncated(table.dense_order)
         data = Items.of(items, lengths)
         _check_size(data, len(table.alphabet))
+        data.check_precision()
         known = encode_known(labels, len(data), table.alphabet)
         jobs, device = count_jobs(self.jobs), choose_device(self.device)
         seed = None if self.seed is None else whole_number("seed", self.seed, 0)
@@ -129,7 +130,7 @@ class SequenceClassifier(BaseEstimator):
 
         blocks = Blocks.shuffled(data.bounds, np.clip(len(data) // 100, 10, 500), rng)
         held, training = blocks.split(min(3000, len(data) * 15 // 100))
-        with torch_threads(self.jobs and jobs), seeded(int(rng.integers(1 << 62)), device):
+        with limited_threads(self.jobs and jobs), seeded(int(rng.integers(1 << 62)), device):
             trainer = self._trainer(data, rng, device)
             namings = self._name(data, training.first(SEARCH_ITEMS), known, expectation, rng)
             start, agreement = naming.pool(namings)
@@ -177,7 +178,7 @@ class SequenceClassifier(BaseEstimator):
                 "augment": self.augment is not False,
                 "steps": self.steps and int(self.steps),
                 "learning_rate": float(self.learning_rate),
-                "seed": self.seed and int(self.seed),
+                "seed": None if self.seed is None else int(self.seed),
             },
             "architecture": self._architecture,
             "item_shape": self.item_shape_,
@@ -269,7 +270,7 @@ class SequenceClassifier(BaseEstimator):
         """The probabilities, and whether context went into them."""
         check_is_fitted(self)
         jobs, device = count_jobs(self.jobs), choose_device(self.device)
-        with torch_threads(self.jobs and jobs):
+        with limited_threads(self.jobs and jobs):
             logits = predict_logits(
                 self.network_.to(device), data.shaped_like(self.item_shape_), device
             )

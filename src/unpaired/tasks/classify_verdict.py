@@ -15,6 +15,7 @@ from unpaired.solvers.naming import Naming
 
 DECISIVE_NATS = 8.0  # a likelihood ratio of 3,000 to 1
 RARE_ITEMS = 10
+RARE_EXAMPLES = 100
 RARE_SHARE = 0.2  # of what the prior expects
 
 
@@ -59,9 +60,14 @@ def judge(outcome: Outcome, table: CountTable, rng: np.random.Generator, jobs: i
         return Report(evidence, figures, list(table.alphabet.symbols), curve=outcome.curve)
 
     rivals = checks.rival_names(labels, outcome.blocks.bounds, outcome.known, table, rng, jobs)
-    groups = checks.groups_of(alike | rivals)
     counts = np.bincount(labels, minlength=len(table.alphabet))
     rare = counts < np.maximum(RARE_ITEMS, RARE_SHARE * len(labels) * expectation.frequencies)
+    # A class with few examples looks like every other, which says nothing about those others.
+    scarce = expectation.frequencies * table.trie.counts[0] < RARE_EXAMPLES
+    taught = np.bincount(labels[labels == outcome.known], minlength=len(counts)) >= RARE_ITEMS
+    rare |= scarce & ~taught & (alike.sum(axis=1) > 1)
+    twins = alike & np.outer(~scarce, ~scarce) & ~np.outer(taught, taught)
+    groups = checks.groups_of(twins | rivals)
     doubtful = rare.copy()
     for group in groups:
         doubtful[group] = True
@@ -143,10 +149,10 @@ def _classes(alphabet: Alphabet, groups: list[Ints], rare: Ints, share: float) -
         named = "; ".join(map(listed, groups))
         sentences.append(f"The prior cannot tell these classes apart here: {named}.")
     if rare.any():
-        sentences.append(f"Too rare among the items to tell: {listed(rare)}.")
+        sentences.append(f"Too rare, among the items or the examples, to tell: {listed(rare)}.")
     if not sentences:
         return Finding("identified", "No two classes can exchange names without a clear loss.")
-    sentences.append(f"Together they are {share:.1%} of the outputs; label a few items of each.")
+    sentences.append(f"Together they are {share:.1%} of the outputs; label ten items of each.")
     return Finding(_grade(share <= 0.05, share <= 0.8), " ".join(sentences))
 
 
