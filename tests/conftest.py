@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import planted
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("UNPAIRED_DATA"):
+        pytest.skip("needs real data: set UNPAIRED_DATA")
+    return Path(os.environ["UNPAIRED_DATA"])
+
+
+@pytest.fixture(scope="session")
+def truth():
+    return planted.walk(2000, 0)
+
+
+@pytest.fixture(scope="session")
+def model(truth):
+    return planted.fit(planted.vectors(truth))

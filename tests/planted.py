@@ -1,0 +1,49 @@
+"""Small tasks whose answer is known because it was planted."""
+
+import numpy as np
+
+import unpaired as up
+
+# No renaming of the classes leaves this chain the same.
+CHAIN = np.array(
+    [
+        [0.05, 0.70, 0.20, 0.05],
+        [0.10, 0.05, 0.15, 0.70],
+        [0.30, 0.05, 0.60, 0.05],
+        [0.45, 0.40, 0.10, 0.05],
+    ]
+)
+STEPS = 64
+
+
+def walk(length, seed, chain=CHAIN):
+    labels, thresholds = [0], np.cumsum(chain, axis=1)
+    for draw in np.random.default_rng(seed).random(length - 1):
+        labels.append(int(np.searchsorted(thresholds[labels[-1]], draw)))
+    return np.array(labels)
+
+
+def prior(chain=CHAIN):
+    return up.NGramPrior(order=3).fit(walk(20_000, 1000, chain))
+
+
+def vectors(labels, seed=0, noise=0.15):
+    """A blob for each class, in units that differ a thousandfold between features."""
+    points = np.eye(6)[labels] + np.random.default_rng(seed).normal(0, noise, (len(labels), 6))
+    return (points * [1, 1000, 1, 0.01, 1, 1] + 50).astype(np.float32)
+
+
+def images(labels, seed=0, colour=False):
+    """A bar, a post, a cross or a frame, with noise."""
+    shapes = np.zeros((4, 10, 12))
+    shapes[[0, 2], 4:6, :] = shapes[1:3, :, 5:7] = shapes[3, 1:9, 1:11] = 1
+    shapes[3, 3:7, 3:9] = 0
+    pixels = shapes[labels][..., None] * [1, 0.5, 0.8] if colour else shapes[labels]
+    return (200 * pixels + np.random.default_rng(seed).integers(0, 50, pixels.shape)).astype(
+        np.uint8
+    )
+
+
+def fit(items, given=None, *, lengths=None, labels=None, **settings):
+    model = up.SequenceClassifier(given or prior(), **{"steps": STEPS, **settings})
+    return model.fit(items, lengths=lengths, labels=labels)

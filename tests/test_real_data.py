@@ -1,0 +1,58 @@
+"""Short runs on real data. The full ones are in benchmarks/."""
+
+import numpy as np
+import pytest
+
+import build_languages
+import unpaired as up
+import workloads
+from unpaired.formats.outputs import read_prose
+from unpaired.priors.bundled import LANGUAGES
+from unpaired.priors.forms import FORMS
+from unpaired.priors.ngram import table_of
+
+
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize(
+    ("task", "length", "bound"),
+    [
+        (workloads.mnist, 10_000, 0.04),
+        (workloads.speech, 10_000, 0.08),
+        (workloads.letters, 20_000, 0.2),
+    ],
+)
+def test_a_short_fit_learns_with_no_labels(task, length, bound):
+    work = task(20, length)
+    model = up.SequenceClassifier(work.prior, steps=400).fit(work.items)
+    alone = workloads.error(model, work.fresh_items, work.fresh_labels)
+    assert workloads.error(model, work.test_items, work.test_labels) < bound
+    assert workloads.error(model, work.fresh_items, work.fresh_labels, independent=False) < alone
+    assert model.report_.verdict != "not_identified"
+
+
+def test_every_book_loses_its_boilerplate_and_keeps_its_text(data):
+    books = list(data.glob("text/*/*/*.txt.gz"))
+    assert books
+    for book in books:
+        text = read_prose(book)
+        assert "gutenberg-tm" not in text.lower()
+        assert "small print!" not in text.lower()
+        assert len(text) > book.stat().st_size
+
+
+def test_a_bundled_language_is_what_the_script_builds(data):
+    built = build_languages.build("fr", sorted(data.glob("text/fr/train/*.txt.gz")))
+    for form in FORMS:
+        ours, theirs = table_of(built.with_form(form)), table_of(up.load_prior(f"fr:{form}"))
+        assert ours.alphabet == theirs.alphabet
+        assert all(map(np.array_equal, ours.trie, theirs.trie))
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_a_bundled_language_predicts_an_unseen_book(data, code):
+    prior = up.load_prior(f"{code}:spaced")
+    text = read_prose(sorted(data.glob(f"text/{code}/test/*"))[0])[50_000:70_000]
+    text = "".join(c for c in text if code != "ru" or not (c.isalpha() and c < "Ѐ"))
+    assert (
+        -prior.log_prob(text) / len(text) / np.log(2) < 2.8
+    )  # a character; about 4 with no context
