@@ -161,9 +161,11 @@ def _numbers(row: Row, columns: list[int], comma: bool) -> Floats:
             return np.array(cells, np.float64)
         except ValueError:
             pass
-    values = np.empty(len(cells))
+    values, grouping = np.empty(len(cells)), r"[.'’\s]" if comma else r"[,'’\s]"
     for i, cell in enumerate(cells):
-        plain = re.sub(rf"[{'.' if comma else ','}'’\s](?=\d{{3}}\b)", "", cell).replace("−", "-")
+        plain = cell.replace("−", "-")
+        if re.match(rf"[-+]?[1-9]\d{{0,2}}{grouping}\d{{3}}\b", plain):
+            plain = re.sub(grouping, "", plain)
         try:
             values[i] = float(plain.replace(",", ".") if comma and "." not in plain else plain)
         except ValueError:

@@ -1,6 +1,5 @@
 """A classifier learned from the order of unlabelled items."""
 
-from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
 
@@ -16,13 +15,11 @@ from unpaired.arrays import Array, Floats, Ints
 from unpaired.atomic import PathLike
 from unpaired.errors import InputError, whole_number
 from unpaired.items import Items, is_many
-from unpaired.kernels.lattice import Chain
 from unpaired.maps import clusters, networks
 from unpaired.maps.augment import Augment, default_augment, unchanged
 from unpaired.maps.scaling import centre_and_spread, sample_of
 from unpaired.priors import ngram
 from unpaired.progress import progress_bar
-from unpaired.report import Report
 from unpaired.restarts import count_jobs
 from unpaired.solvers import naming
 from unpaired.solvers.blocks import Blocks
@@ -30,10 +27,10 @@ from unpaired.solvers.context import Decoder, Expectation
 from unpaired.solvers.devices import choose_device, limited_threads, seeded
 from unpaired.solvers.gradient import Trainer, predict_logits
 from unpaired.solvers.selftraining import self_train
+from unpaired.tasks.classify_state import State
 from unpaired.tasks.classify_verdict import DECISIVE_NATS, Outcome, judge
 from unpaired.tasks.known import encode_known
 
-KIND = "classifier"
 MAX_CLASSES = 256
 SEARCH_ITEMS = 100_000  # more would not sharpen the names
 JUDGE_ITEMS = 50_000
@@ -118,9 +115,8 @@ class SequenceClassifier(BaseEstimator):
             Any that are known: ``{position: label}``, or one for each item with -1 or ``None``
             for the rest. Positions count through all sequences.
         """
-        table = ngram.table_of(self.prior)
-        table = table.truncated(table.dense_order)
-        data = Items.of(items, lengths)
+        prior = ngram.truncated(self.prior, ngram.table_of(self.prior).dense_order)
+        table, data = ngram.table_of(prior), Items.of(items, lengths)
         _check_size(data, len(table.alphabet))
         data.check_precision()
         known = encode_known(labels, len(data), table.alphabet)
@@ -146,13 +142,8 @@ class SequenceClassifier(BaseEstimator):
         )
         report = judge(outcome, table, rng, jobs)
         architecture = networks.default_architecture(data.shape) if self.network is None else None
-        return self._keep(
-            trainer.network,
-            architecture,
-            data.shape,
-            decoder.for_answers(adapted, logits, held.bounds, jobs),
-            report,
-        )
+        decoder = decoder.for_answers(adapted, logits, held.bounds, jobs)
+        return self._keep(State(prior, trainer.network, architecture, data.shape, decoder, report))
 
     def predict_proba(self, items: Any, *, lengths: Any = None, independent: bool = False) -> Any:
         """(items, classes) probabilities; a list of them for a list of sequences.
@@ -172,57 +163,23 @@ class SequenceClassifier(BaseEstimator):
     def save(self, path: PathLike) -> None:
         """Write the model for ``unpaired.load`` and ``unpaired apply``."""
         check_is_fitted(self)
-        prior, decoder = ngram.to_saved(self._prior), self._decoder
-        meta = {
-            "settings": {
-                "augment": self.augment is not False,
-                "steps": self.steps and int(self.steps),
-                "learning_rate": float(self.learning_rate),
-                "seed": None if self.seed is None else int(self.seed),
-            },
-            "architecture": self._architecture,
-            "item_shape": self.item_shape_,
-            "prior": prior.meta,
-            "decoder": {"temperature": decoder.temperature, "weight": decoder.weight},
-            "report": self.report_.to_dict(),
+        settings = {
+            "augment": self.augment is not False,
+            "steps": None if self.steps is None else int(self.steps),
+            "learning_rate": float(self.learning_rate),
+            "seed": None if self.seed is None else int(self.seed),
         }
-        weights = modelfile.nest("network", networks.weights_of(self.network_))
-        arrays = {
-            **weights,
-            **modelfile.nest("prior", prior.arrays),
-            "decoder/usage": decoder.usage,
-        }
-        arrays["decoder/transitions"] = decoder.expectation.chain.transitions
-        modelfile.write(path, modelfile.Saved(KIND, meta, arrays))
+        modelfile.write(path, self._state.to_saved(settings))
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved, own: nn.Module | None) -> Self:
-        meta, weights = saved.meta, modelfile.part("network", saved.arrays)
-        counts = modelfile.part("prior", saved.arrays)
-        prior = ngram.from_saved(modelfile.Saved(ngram.KIND, meta["prior"], counts))
-        shape, classes = tuple(meta["item_shape"]), len(prior.symbols_)
-        network = networks.restore(meta["architecture"], shape, classes, weights, own)
-        expectation = Expectation.of(ngram.table_of(prior))
-        start, usual = expectation.chain
-        adapted = Chain(start, saved.arrays["decoder/transitions"].reshape(usual.shape))
-        usage = saved.arrays["decoder/usage"].reshape(classes)
-        decoder = Decoder(replace(expectation, chain=adapted), usage=usage, **meta["decoder"])
-        report = Report._from_dict(meta["report"])
-        model = cls(prior, network=own, **meta["settings"])
-        return model._keep(network, meta["architecture"], shape, decoder, report)
+        state = State.from_saved(saved, own)
+        return cls(state.prior, network=own, **saved.meta["settings"])._keep(state)
 
-    def _keep(
-        self,
-        network: nn.Module,
-        architecture: str | None,
-        shape: tuple[int, ...],
-        decoder: Decoder,
-        report: Report,
-    ) -> Self:
+    def _keep(self, state: State) -> Self:
         """Become fitted, all at once, so that a failed fit leaves the last one whole."""
-        self._prior = ngram.truncated(self.prior, ngram.table_of(self.prior).dense_order)
-        self._architecture, self.item_shape_, self._decoder = architecture, shape, decoder
-        self.classes_, self.network_, self.report_ = self._prior.symbols_, network.eval(), report
+        self._state, self.classes_, self.item_shape_ = state, state.prior.symbols_, state.item_shape
+        self.network_, self.report_ = state.network.eval(), state.report
         return self
 
     def _trainer(self, data: Items, rng: np.random.Generator, device: torch.device) -> Trainer:
@@ -275,7 +232,7 @@ class SequenceClassifier(BaseEstimator):
                 self.network_.to(device), data.shaped_like(self.item_shape_), device
             )
         if not independent:
-            posteriors, gains = self._decoder.decode(logits, data.bounds, jobs)
+            posteriors, gains = self._state.decoder.decode(logits, data.bounds, jobs)
             if gains.sum() > -DECISIVE_NATS:
                 return posteriors, True
         return softmax(logits, axis=1), False

@@ -17,8 +17,8 @@ def load(path: PathLike, *, network: Any = None) -> Any:
     with modelfile.read(path) as saved:
         if saved.kind == ngram.KIND:
             return ngram.from_saved(saved)
-        from unpaired.tasks import classify  # loads torch, which a prior does not need
+        from unpaired.tasks import classify, classify_state  # torch, which a prior does not need
 
-        if saved.kind == classify.KIND:
+        if saved.kind == classify_state.KIND:
             return classify.SequenceClassifier._from_saved(saved, network)
         raise InputError(f"this release knows no model of kind {saved.kind!r}; upgrade unpaired")
