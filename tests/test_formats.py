@@ -37,6 +37,7 @@ def idx(array):
         'a b c\n"1" 1.5 -2 1234.25\n"2" 0.25 7 3\n"3" 4 5 6.5',
         "label,0,1,2,id\nx,1.5,-2,1234.25,7\ny,0.25,7,3,8\nz,4,5,6.5,9",
         "a,b,c\r\n1.5,-2,1234.25\r\n\r\n,,\r\n0.25, 7, 3\r\n4,5,6.5,\r\n",
+        "a,b,c,label\n1.5,-2,1234.25,\n0.25,7,3,\n4,5,6.5,",
         "0,1,2\n1.5,-2,1234.25\n0.25,7,3\n4,5,6.5",
         ",0,1,2\n0,1.5,-2,1234.25\n1,0.25,7,3\n2,4,5,6.5",
         "Run 3, May;;\n\na;b;c\n1,5;−2;1.234,25\n0,25;7;3\n4;5;6,5\n",
@@ -116,6 +117,7 @@ def test_an_odd_image_is_named(tmp_path):
         ("1\n2,3\n4,5", "a.csv", "line 2 has 2 values where 1|line 1 has 1"),
         ("1,2,3\n4,x,6", "a.csv", "line 2, column 2 holds 'x'"),
         ("1,2,3\n4,,6", "a.csv", "line 2, column 2"),
+        ("a,b,c\n1,2,\n3,4,", "a.csv", "line 2 has 2 values where 3"),
         ("1,2\n3,nan", "a.csv", "item 1 .* NaN"),
         ("1,234\t2\n3\t4", "a.tsv", "decimal mark or group thousands"),
         (bytes(range(256)) * 4, "a.csv", "not text"),
@@ -161,7 +163,9 @@ def test_example_outputs(file, content, split, expected):
 
 @pytest.mark.parametrize("labels", [[2, 0, 1, 1] * 3, ["sit down", "run"] * 6])
 def test_example_outputs_from_a_data_frame(file, labels):
-    content = ",label\n" + "".join(f"{i},{label}\n" for i, label in enumerate(labels))
+    content = "Monday\n,label,note\n" + "".join(
+        f"{i},{label},ok\n" for i, label in enumerate(labels)
+    )
     assert [sequence.tolist() for sequence in read_outputs(file(content))] == [labels]
 
 
@@ -183,7 +187,7 @@ def test_gutenberg_boilerplate_is_dropped():
 
 
 def test_labels_by_position_or_name(file):
-    path = file("My labels\nItem;Label\n0;A\nb.png;c\n")
+    path = file("My labels\nLabel;Item\nA;0,0\nc;b.png\n")
     assert read_labels(path, 3, ["a.png", "b.png", "c.png"], Alphabet(tuple("abc"))) == {
         0: "a",
         1: "c",

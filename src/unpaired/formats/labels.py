@@ -19,9 +19,14 @@ def read_labels(path: Path, count: int, names: list[str], alphabet: Alphabet) ->
     symbols = {str(symbol): symbol for symbol in alphabet.symbols}
     labels: dict[int, Symbol] = {}
     with naming(path):
+        columns = [0, 1]
         for line, cells in tables.read_rows(text.read_text(path)):
-            item, label = (tables.as_typed(cell) for cell in [*cells, ""][:2])
-            place = places.get(item, int(item) if re.fullmatch(r"-?\d{1,18}", item) else None)
+            if {"item", "label"} <= set(heads := [cell.lower() for cell in cells]):
+                columns = [heads.index("item"), heads.index("label")]
+                continue
+            item, label = (tables.as_typed("".join(cells[at : at + 1])) for at in columns)
+            number = re.fullmatch(r"(-?\d{1,18})([.,]00?)?", item)
+            place = places.get(item, int(number[1]) if number else None)
             if place is None and not labels and label not in symbols:
                 continue  # a title or the header
             if not label:

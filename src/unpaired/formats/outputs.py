@@ -22,6 +22,7 @@ _INTEGER = re.compile(
 )  # the last as numpy.savetxt
 # Class names are few and recur. Prose has more words than this, or repeats them less.
 _MOST_NAMES, _TOKEN_REPEATS = 256, 5
+_MOST_HEADING_ROWS = 8
 
 
 def read_prose(path: Path) -> str:
@@ -62,6 +63,7 @@ def _from_arrays(named: dict[str, Array]) -> list[Array]:
 
 
 def _from_text(content: str, split: Split | None) -> list[Array]:
+    content = content.replace("\N{NO-BREAK SPACE}", " ")
     lines = [stripped for line in content.split("\n") if (stripped := line.strip())]
     words = [row for line in lines if (row := list(filter(None, _SEPARATORS.split(line))))]
     if split != "characters":
@@ -75,10 +77,17 @@ def _from_text(content: str, split: Split | None) -> list[Array]:
 
 
 def _from_tokens(rows: list[list[str]]) -> list[Array]:
-    """Rows of tokens as sequences, without any header or column of row numbers."""
-    if len(rows) > 1 and not _all_integers(rows[:1]):
+    """Rows of tokens as sequences, without any title, header or column of row numbers."""
+    for _ in range(_MOST_HEADING_ROWS):
+        if len(rows) < 2 or _all_integers(rows[:1]):
+            break
         unique = set(rows[0]).isdisjoint(chain(*rows[1:])) and len(rows) > _TOKEN_REPEATS
-        rows = rows[1:] if unique or _all_integers(rows[1:]) else rows
+        if not (unique or _all_integers(rows[1:])):
+            break
+        names, rows = [name.lower() for name in rows[0]], rows[1:]
+        if "label" in names:
+            rows = [row[names.index("label") :][:1] or [""] for row in rows]
+            break
     numberings = ([str(first + i) for i in range(len(rows))] for first in (0, 1))
     if len(rows) > _TOKEN_REPEATS and [row[0] for row in rows if len(row) > 1] in numberings:
         rows = [row[1:] for row in rows]

@@ -50,15 +50,17 @@ def read_numbers(text: str) -> Table:
     dropped = [name for name in header if name.lower() in _NO_FEATURES - {"sequence"}]
     notes += [f"ignored the column {name!r}" for name in dropped]
     comma = _has_decimal_commas(text, delimiter, first.line)
-    values, sequences = [], []
+    values, sequences, grouped = [], [], "sequence" in names
     for row in chain([first], rows):
-        if len(row.cells) != len(names):
+        if not columns[-1] < len(row.cells) <= len(names):
             raise InputError(
                 f"line {row.line} has {len(row.cells)} values where {len(names)} are expected; "
                 "fill in or remove that row"
             )
         values.append(_numbers(row, columns, comma))
-        sequences.append(row.cells[names.index("sequence")] if "sequence" in names else "")
+        sequences.append(
+            dict(zip(names, row.cells, strict=False)).get("sequence") if grouped else None
+        )
     return Table(np.stack(values), [len(list(run)) for _, run in groupby(sequences)], notes)
 
 
@@ -125,7 +127,9 @@ def _skip_heading(text: str, delimiter: str) -> tuple[list[str], Iterator[Row], 
         )
         if header or not (counting or words):
             return header, chain(sample[at:], rows), notes
-        if len(cells) == width and (counting or 2 * words > len(named)):
+        # A header is wider than its rows where its last columns are empty.
+        fits = len(cells) == width or len(cells) > width > 1
+        if fits and (counting or 2 * words > len(named)):
             header = cells
         elif len(cells) == width - 1 and words == len(cells) > 1:
             header = ["", *cells]  # R leaves the column of row names out of its header
