@@ -9,8 +9,8 @@ import torch
 
 import unpaired as up
 import workloads
+from unpaired.devices import seeded
 from unpaired.items import Items
-from unpaired.solvers.devices import seeded
 from unpaired.solvers.gradient import balanced_batches, predict_logits
 
 TASKS = {

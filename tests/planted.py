@@ -44,6 +44,21 @@ def images(labels, seed=0, colour=False):
     )
 
 
+def strokes(count, seed=0, colour=False):
+    """Two bright bars on black, anywhere: easy to know, but not from their mean."""
+    rng, pixels = np.random.default_rng(seed), np.zeros((count, 10, 12))
+    for image, row, column in zip(pixels, *rng.integers(2, 7, (2, count)), strict=True):
+        image[row : row + 2, 2:10] = image[2:8, column : column + 2] = 1
+    return (250 * (pixels[..., None] * [1, 0.4, 0.8] if colour else pixels)).astype(np.uint8)
+
+
+def mixtures(count, seed):
+    """Rows of 12 correlated values from 0 to 1. No two columns have the same statistics."""
+    weights = np.random.default_rng(99).normal(0, 1.5, (3, 12))
+    causes = np.random.default_rng(seed).exponential(size=(count, 3)) - 1
+    return 1 / (1 + np.exp(-causes @ weights - np.linspace(-1.5, 0.5, 12)))
+
+
 def fit(items, given=None, *, lengths=None, labels=None, **settings):
     model = up.SequenceClassifier(given or prior(), **{"steps": STEPS, **settings})
     return model.fit(items, lengths=lengths, labels=labels)

@@ -8,23 +8,33 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from unpaired.errors import InputError
+    from unpaired.objectives.adversarial import AdversarialLoss
     from unpaired.objectives.likelihood import LikelihoodLoss
     from unpaired.objectives.ngram_match import NGramLoss
     from unpaired.priors.bundled import load_prior
+    from unpaired.priors.lstm import LSTMPrior
     from unpaired.priors.ngram import NGramPrior
     from unpaired.report import Report
+    from unpaired.tasks.adapt import Adapter
     from unpaired.tasks.classify import SequenceClassifier
+    from unpaired.tasks.dual import DualAutoencoder
     from unpaired.tasks.loading import load
-    from unpaired.views.classes import save_report
+    from unpaired.tasks.xyh import XYHModel
+    from unpaired.views.reports import save_report
 
 __version__ = "0.1.0"
 __all__ = [
+    "Adapter",
+    "AdversarialLoss",
+    "DualAutoencoder",
     "InputError",
+    "LSTMPrior",
     "LikelihoodLoss",
     "NGramLoss",
     "NGramPrior",
     "Report",
     "SequenceClassifier",
+    "XYHModel",
     "load",
     "load_prior",
     "save_report",
@@ -32,15 +42,20 @@ __all__ = [
 
 # Each name is imported on first use, so that work without a network never pays for torch.
 _HOMES = {
+    "Adapter": "tasks.adapt",
+    "AdversarialLoss": "objectives.adversarial",
+    "DualAutoencoder": "tasks.dual",
     "InputError": "errors",
+    "LSTMPrior": "priors.lstm",
     "LikelihoodLoss": "objectives.likelihood",
     "NGramLoss": "objectives.ngram_match",
     "NGramPrior": "priors.ngram",
     "Report": "report",
     "SequenceClassifier": "tasks.classify",
+    "XYHModel": "tasks.xyh",
     "load": "tasks.loading",
     "load_prior": "priors.bundled",
-    "save_report": "views.classes",
+    "save_report": "views.reports",
 }
 
 

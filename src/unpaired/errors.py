@@ -1,8 +1,9 @@
 """The error that users are meant to read."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class InputError(ValueError):
@@ -23,3 +24,15 @@ def whole_number(name: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)
+
+
+def positive_number(name: str, value: object) -> float:
+    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+        raise InputError(f"{name} must be above 0, not {value!r}")
+    return float(value)
+
+
+def one_of(name: str, value: object, choices: Iterable[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"there is no {name} {value!r}; choose from {', '.join(choices)}")
+    return value

@@ -54,6 +54,11 @@ class Items:
         items._check_finite()
         return items
 
+    @classmethod
+    def stacked(cls, given: Any) -> Self:
+        """Check items that form no sequences, so that a list of arrays is so many items."""
+        return cls.of(_numeric([_numeric(item) for item in given]) if is_many(given) else given)
+
     def __len__(self) -> int:
         return len(self.array)
 
@@ -85,14 +90,14 @@ class Items:
         """An array with a row for each item, cut into the sequences."""
         return np.split(rows, self.bounds[1:-1])
 
-    def shaped_like(self, shape: Shape) -> Self:
+    def shaped_like(self, shape: Shape, fitted: str = "model") -> Self:
         """The items in the shape that a model was fitted on. Flat rows are folded to it."""
         ours, theirs = ([n for n in s if n > 1] for s in (self.shape, shape))
         if ours != theirs and (
             math.prod(ours) != math.prod(theirs) or min(map(len, (ours, theirs))) > 1
         ):
             raise InputError(
-                f"each item has shape {self.shape} but the model was fitted on {shape}; "
+                f"each item has shape {self.shape} but the {fitted} was fitted on {shape}; "
                 "give an array with such an item in each row"
             )
         return replace(self, array=self.array.reshape(-1, *shape))

@@ -36,6 +36,11 @@ def part(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
     return {name.removeprefix(f"{prefix}/"): arrays[name] for name in names}
 
 
+def settings_of(model: object, *names: str) -> dict[str, Any]:
+    """These attributes in types that JSON can hold, though NumPy's were given."""
+    return {name: np.asarray(getattr(model, name)).tolist() for name in names}
+
+
 def write(path: PathLike, saved: Saved) -> None:
     header = json.dumps({"format": FORMAT, "kind": saved.kind, **saved.meta}, allow_nan=False)
     # safetensors silently scrambles an array that is not contiguous.

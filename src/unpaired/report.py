@@ -10,6 +10,10 @@ Verdict = Literal["identified", "partial", "not_identified"]
 _WORST_FIRST: tuple[Verdict, ...] = ("not_identified", "partial", "identified")
 
 
+def grade(identified: bool, partial: bool = True) -> Verdict:
+    return "identified" if identified else "partial" if partial else "not_identified"
+
+
 @dataclass(frozen=True)
 class Finding:
     """One piece of evidence in plain words, and the best verdict that it allows."""

@@ -17,6 +17,11 @@ def count_jobs(jobs: int | None) -> int:
     return int(joblib.cpu_count()) if jobs in (None, -1) else whole_number("jobs", jobs, 1)
 
 
+def generator(seed: int | None) -> np.random.Generator:
+    """The source of all chance in a fit, from the user's seed."""
+    return np.random.default_rng(None if seed is None else whole_number("seed", seed, 0))
+
+
 def run_restarts(
     search: Callable[[np.random.Generator], Result],
     count: int,

@@ -6,9 +6,12 @@ from typing import Any
 import click
 
 from unpaired import __version__
-from unpaired.cli.classify import apply, classify
+from unpaired.cli.adapt import adapt
+from unpaired.cli.apply import apply
+from unpaired.cli.classify import classify
 from unpaired.cli.demo import demo
 from unpaired.cli.prior import prior
+from unpaired.cli.reproduce import reproduce
 from unpaired.errors import InputError
 
 INTERRUPTED = 130
@@ -48,7 +51,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[apply, classify, demo, prior],
+    commands=[adapt, apply, classify, demo, prior, reproduce],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="unpaired")

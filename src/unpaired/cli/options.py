@@ -1,8 +1,9 @@
 """The flags that commands share, so that each means the same everywhere."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,12 +15,6 @@ EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 TARGET = click.Path(dir_okay=False, path_type=Path)
 
-output = click.option(
-    "-o",
-    "--output",
-    type=TARGET,
-    help="Write the labels here instead of to stdout: .npy, .csv, .tsv or .txt.",
-)
 save = click.option("--save", type=TARGET, metavar="MODEL", help="Save the model, for `apply`.")
 report = click.option("--report", type=TARGET, metavar="FILE.html", help="Write an HTML report.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -40,6 +35,17 @@ device = click.option(
     help="cpu, cuda, cuda:1 and so on. [default: CUDA if there is one]",
 )
 quiet = click.option("--quiet", is_flag=True, help="Show no progress or summary.")
+
+
+def steps(meaning: str) -> Callable[[Any], Any]:
+    return click.option("--steps", type=click.IntRange(min=1), metavar="N", help=meaning)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse, before any work is done, a folder that can be neither written nor made."""
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{folder}: it may not be written; choose another place with -o")
 
 
 def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None]) -> None:

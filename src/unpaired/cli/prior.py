@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,10 +11,13 @@ from unpaired.errors import InputError, naming
 
 if TYPE_CHECKING:
     from unpaired.formats.outputs import Split
+    from unpaired.priors.lstm import LSTMPrior
     from unpaired.priors.ngram import NGramPrior
 
+ORDER = 4
 
-def resolve_prior(name: str) -> "NGramPrior":
+
+def resolve_prior(name: str) -> Any:
     """A language code, a saved prior, or a file of example outputs."""
     from unpaired.modelfile import is_model_file
     from unpaired.priors.bundled import is_language, load_prior
@@ -36,7 +39,7 @@ def summary_of(prior: "NGramPrior") -> str:
 
 
 def _build(
-    files: list[Path], order: int = 4, form: str | None = None, split: "Split | None" = None
+    files: list[Path], order: int = ORDER, form: str | None = None, split: "Split | None" = None
 ) -> "NGramPrior":
     from unpaired.formats.outputs import read_outputs, read_prose
     from unpaired.priors.ngram import NGramPrior
@@ -52,21 +55,32 @@ def _build(
         return NGramPrior(order, form=form).fit(outputs)
 
 
+def _train(files: tuple[Path, ...], **settings: Any) -> "LSTMPrior":
+    from unpaired.formats.items import read_items
+    from unpaired.priors.lstm import LSTMPrior
+
+    parts = [read_items(file).items.array for file in files]
+    with naming(", ".join(map(str, files))):
+        if len({part.shape[1:] for part in parts}) > 1:
+            raise InputError("their images differ in shape; resize or pad all to one shape")
+        images = parts[0] if len(parts) == 1 else [image for part in parts for image in part]
+        return LSTMPrior(**settings).fit(images)
+
+
 @click.group()
 def prior() -> None:
     """Build and inspect priors: what outputs look like."""
 
 
 @prior.command()
-@click.argument("files", nargs=-1, required=True, type=options.EXISTING_FILE, metavar="FILE...")
+@click.argument("files", nargs=-1, required=True, type=options.EXISTING, metavar="FILE...")
 @click.option("-o", "--output", type=options.TARGET, required=True, help="Where to save it.")
-@click.option("--kind", type=click.Choice(["ngram"]), default="ngram", show_default=True)
+@click.option("--kind", type=click.Choice(["ngram", "lstm"]), default="ngram", show_default=True)
 @click.option(
     "--order",
     type=click.IntRange(min=1),
-    default=4,
     metavar="N",
-    help="The longest n-gram. [default: 4]",
+    help=f"The longest n-gram. [default: {ORDER}]",
 )
 @click.option(
     "--form",
@@ -78,21 +92,35 @@ def prior() -> None:
     type=click.Choice(["characters", "tokens"]),
     help="What a symbol of a text file is. [default: detected]",
 )
+@options.steps("Updates for an lstm. [default: 500 to 3000, by the number of images]")
+@options.seed
+@options.jobs
+@options.device
 @options.quiet
 def build(
     files: tuple[Path, ...],
     output: Path,
     kind: str,
-    order: int,
+    order: int | None,
     form: str | None,
     split: "Split | None",
+    steps: int | None,
     quiet: bool,
+    **means: Any,
 ) -> None:
-    """Count example outputs: text, or 1-D arrays of labels."""
+    """Learn from example outputs: text or 1-D arrays of labels, or images for --kind lstm."""
     options.check_targets([output], files)
-    built = _build(list(files), order, form, split)
+    if kind == "lstm":
+        if order or form or split:
+            raise InputError("--order, --form and --split are for --kind ngram; leave them out")
+        _train(files, steps=steps, progress=not quiet, **means).save(output)
+        options.tell("Saved an lstm prior.", quiet)
+        return
+    if steps:
+        raise InputError("--steps is for --kind lstm; leave it out")
+    built = _build(list(files), order or ORDER, form, split)
     built.save(output)
-    options.tell(f"Saved an {kind} prior of order {order} over {summary_of(built)}.", quiet)
+    options.tell(f"Saved an ngram prior of order {built.order} over {summary_of(built)}.", quiet)
 
 
 @prior.command("list")
@@ -120,7 +148,13 @@ def list_languages(as_json: bool) -> None:
 @options.as_json
 def show(name: str, as_json: bool) -> None:
     """Describe a language, a saved prior, or a file of example outputs."""
-    from unpaired.views.priors import describe, facts_of
+    from unpaired.priors.ngram import NGramPrior
+    from unpaired.views import priors
 
-    found = resolve_prior(name)
-    click.echo(json.dumps(facts_of(found)) if as_json else describe(found))
+    if isinstance(found := resolve_prior(name), NGramPrior):
+        click.echo(json.dumps(priors.facts_of(found)) if as_json else priors.describe(found))
+    else:
+        from unpaired.priors import lstm
+
+        facts = lstm.facts_of(found)
+        click.echo(json.dumps(facts) if as_json else priors.describe_lstm(facts))

@@ -13,8 +13,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from unpaired.arrays import Floats
-from unpaired.items import channels_last, image_shape
-from unpaired.maps.networks import as_images
+from unpaired.items import image_shape
+from unpaired.maps.networks import as_images, in_layout
 
 Augment = Callable[[Tensor], Tensor]
 
@@ -53,6 +53,4 @@ def jitter(batch: Tensor) -> Tensor:
     grid = functional.affine_grid(matrices, list(images.shape), align_corners=False)
     moved = functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
     moved = torch.where(torch.rand_like(moved[:, :1, :1, :1]) < UNTOUCHED, images, moved)
-    if channels_last(batch.shape[1:]):
-        moved = moved.permute(0, 2, 3, 1)
-    return moved.reshape(batch.shape)
+    return in_layout(moved, batch.shape[1:])

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from unpaired.arrays import Array, Floats
 from unpaired.errors import InputError
 from unpaired.items import Shape, channels_last, image_shape
+from unpaired.maps.weights import rebuilt, with_weights
 
 MAX_PIXELS = 64 * 64  # larger images are averaged down to about this
 STEM_PIXELS = 16 * 16  # the first layers halve an image until it is no larger
@@ -24,6 +25,11 @@ def as_images(batch: Tensor) -> Tensor:
     if batch.ndim == 3:
         return batch[:, None]
     return batch.permute(0, 3, 1, 2) if channels_last(batch.shape[1:]) else batch
+
+
+def in_layout(images: Tensor, shape: Shape) -> Tensor:
+    """Undo ``as_images``, for items of ``shape``."""
+    return (images.permute(0, 2, 3, 1) if channels_last(shape) else images).reshape(-1, *shape)
 
 
 class Standardise(nn.Module):
@@ -60,9 +66,7 @@ def build(
     return network.float().to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
 
-def checked_copy(
-    network: nn.Module, batch: Floats, classes: int, device: torch.device
-) -> nn.Module:
+def checked_copy(network: object, batch: Floats, classes: int, device: torch.device) -> nn.Module:
     """A copy of the user's network, once it is known to take these items and give these classes."""
     if not isinstance(network, nn.Module):
         raise InputError(f"network must be a torch.nn.Module, not {type(network).__name__}")
@@ -85,10 +89,6 @@ def checked_copy(
     return network
 
 
-def weights_of(network: nn.Module) -> dict[str, Array]:
-    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
-
-
 def restore(
     architecture: str | None,
     shape: Shape,
@@ -98,23 +98,17 @@ def restore(
 ) -> nn.Module:
     """A saved network; ``own`` supplies the layers if they were the user's."""
     if own is not None:
-        network = copy.deepcopy(own)
-    elif architecture is None:
+        try:
+            return with_weights(copy.deepcopy(own), weights)
+        except RuntimeError as error:
+            raise InputError(f"give a network like the one that was saved. {error}") from None
+    if architecture is None:
         raise InputError(
             "this model was trained on a custom network, and a file holds no code; "
             "open it in Python with unpaired.load(path, network=YourNetwork())"
         )
-    else:
-        with torch.device("meta"):  # no memory, and no draw from the caller's random generator
-            network = build(architecture, shape, classes, weights["0.centre"], weights["0.spread"])
-        network.to_empty(device="cpu")
-    try:
-        network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-    except RuntimeError as error:
-        if own is None:
-            raise
-        raise InputError(f"give a network like the one that was saved. {error}") from None
-    return network
+    scale = weights["0.centre"], weights["0.spread"]
+    return rebuilt(lambda: build(architecture, shape, classes, *scale), weights)
 
 
 def _cnn(shape: Shape, classes: int) -> list[nn.Module]:

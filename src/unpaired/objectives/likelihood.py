@@ -8,10 +8,8 @@ from torch import Tensor, nn
 
 from unpaired.arrays import Floats, Ints
 from unpaired.kernels import lattice
-from unpaired.objectives.padding import Lengths, checked_order, unpad
+from unpaired.objectives.padding import LEAST_LOG, Lengths, checked_order, unpad
 from unpaired.priors.ngram import NGramPrior, table_of
-
-LEAST_LOG = -1e4  # a class that is masked with -inf throughout still has a mean
 
 
 class LikelihoodLoss(nn.Module):

@@ -1,11 +1,9 @@
 """The paper's equation 3, on n-grams."""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from unpaired.errors import InputError
-from unpaired.objectives.padding import Lengths, checked_order, unpad
+from unpaired.objectives.padding import Lengths, checked_order, unpad, window_starts
 from unpaired.priors.ngram import NGramPrior, table_of
 
 
@@ -35,10 +33,7 @@ class NGramLoss(nn.Module):
     def forward(self, logits: Tensor, lengths: Lengths = None) -> Tensor:
         """The loss in nats, for logits (batch, time, classes) of which ``lengths`` are real."""
         rows, bounds = unpad(logits, lengths, self._classes)
-        ends = np.repeat(bounds[1:], np.diff(bounds))
-        starts = torch.from_numpy(np.flatnonzero(np.arange(len(rows)) + self.order <= ends))
-        if not len(starts):
-            raise InputError(f"no sequence has {self.order} items; lower the order")
+        starts = torch.from_numpy(window_starts(bounds, self.order))
         with torch.autocast(rows.device.type, enabled=False):
             probabilities = rows.softmax(dim=1)
             # A window's two halves meet in a matrix product, so no tensor is windows × K^order.

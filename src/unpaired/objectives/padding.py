@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,6 +13,7 @@ from unpaired.priors.table import CountTable
 Lengths = Tensor | Sequence[int] | Ints | None
 
 MAX_CELLS = 1 << 24
+LEAST_LOG = -1e4  # stands for a masked class's -inf, so that sums and products stay finite
 
 
 def checked_order(table: CountTable, order: int) -> int:
@@ -25,6 +27,16 @@ def checked_order(table: CountTable, order: int) -> int:
             "lower the order"
         )
     return order
+
+
+def window_starts(bounds: Ints, length: int, stride: int = 1) -> Ints:
+    """Where each window of ``length`` items begins that lies within one sequence."""
+    places, sizes = np.arange(bounds[-1]), np.diff(bounds)
+    fits = places + length <= np.repeat(bounds[1:], sizes)
+    starts = np.flatnonzero(fits & ((places - np.repeat(bounds[:-1], sizes)) % stride == 0))
+    if not len(starts):
+        raise InputError(f"no sequence has {length} items; lower the order")
+    return starts
 
 
 def unpad(logits: Tensor, lengths: Lengths, classes: int) -> tuple[Tensor, Ints]:

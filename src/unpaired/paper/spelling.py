@@ -31,3 +31,9 @@ def spell(sequence: Ints, labels: Ints, rng: np.random.Generator) -> Ints:
         laps = -(-len(places) // len(pool))
         chosen[places] = np.concatenate([rng.permutation(pool) for _ in range(laps)])[: len(places)]
     return chosen
+
+
+def alternating_blocks(sequence: Ints, size: int) -> tuple[Ints, Ints]:
+    """Two halves that share no passage, but do share the book's changes of subject."""
+    second = np.arange(len(sequence)) // size % 2 == 1
+    return sequence[~second], sequence[second]

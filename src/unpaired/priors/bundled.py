@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +26,8 @@ LANGUAGES = {
 FOLDER = Path(__file__).parent / "languages"
 
 
-def load_prior(source: PathLike) -> ngram.NGramPrior:
-    """A bundled language or a saved prior.
+def load_prior(source: PathLike) -> Any:
+    """A bundled language, or a saved ``NGramPrior`` or ``LSTMPrior``.
 
     ``"en"`` is English as bare letters; ``"en:spaced"`` and ``"en:text"`` are its other forms.
     The codes are en, es, de, fr, it, la and ru. Anything else is taken as a path.
@@ -42,6 +43,10 @@ def load_prior(source: PathLike) -> ngram.NGramPrior:
             "check the name, or make a prior with `unpaired prior build`"
         )
     with modelfile.read(source) as saved:
+        if saved.kind == "lstm":
+            from unpaired.priors import lstm  # torch, which an n-gram prior does not need
+
+            return lstm.from_saved(saved)
         return ngram.from_saved(saved)
 
 

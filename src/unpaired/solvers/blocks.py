@@ -47,6 +47,16 @@ class Blocks:
     def first(self, items: int) -> Self:
         return self.split(items)[0]
 
+    def windows(self, count: int, length: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+        """Random runs of items, each within a block: (count, time) indices, and their lengths.
+
+        A block that is too short is taken whole, and padded with its last item.
+        """
+        blocks = np.searchsorted(self.bounds, rng.integers(len(self), size=count), "right") - 1
+        lengths = self.lengths[blocks].clip(max=length)
+        starts = self.starts[blocks] + rng.integers(self.lengths[blocks] - lengths + 1)
+        return starts[:, None] + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1), lengths
+
     def rotated(self, items: int) -> Self:
         """The blocks with ``first(items)`` moved to the end."""
         cut = int(np.searchsorted(self.bounds[:-1], items))

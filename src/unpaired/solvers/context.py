@@ -34,6 +34,11 @@ class Expectation:
         pairs = table.joint(2).reshape(len(table.alphabet), -1)
         return cls(table.joint(1), pairs, table.chain(table.dense_order))
 
+    @property
+    def skew(self) -> Floats:
+        """What turns the network's logits into those for the classes' real frequencies."""
+        return (1 - BALANCE) * np.log(self.frequencies)
+
     def adapted(self, labels: Ints, bounds: Ints) -> Self:
         """The expectation after meeting the labelled text halfway.
 
@@ -134,5 +139,4 @@ def pin(emissions: Floats, known: Ints) -> None:
 
 
 def _probabilities(expectation: Expectation, temperature: float, logits: Floats) -> Floats:
-    skew = (1 - BALANCE) * np.log(expectation.frequencies)
-    return np.asarray(softmax(logits / temperature + skew, axis=1) + 1e-12)
+    return np.asarray(softmax(logits / temperature + expectation.skew, axis=1) + 1e-12)

@@ -69,6 +69,22 @@ def self_train(
     return curve, adapted
 
 
+def teach(
+    trainer: Trainer,
+    blocks: Blocks,
+    start: Floats,
+    known: Ints,
+    expectation: Expectation,
+    rng: np.random.Generator,
+    jobs: int,
+) -> None:
+    """Spend the trainer's steps on the starting labels alone, one for each item of ``blocks``."""
+    lesson, _ = _in_context(start, blocks, known, expectation, jobs)
+    frequencies = expectation.frequencies
+    for batch in balanced_batches(blocks.indices, lesson, frequencies, trainer.steps, rng):
+        trainer.step(*batch)
+
+
 def _in_context(
     posteriors: Floats, blocks: Blocks, known: Ints, expectation: Expectation, jobs: int
 ) -> tuple[Floats, float]:

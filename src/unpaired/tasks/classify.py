@@ -1,6 +1,5 @@
 """A classifier learned from the order of unlabelled items."""
 
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -11,28 +10,25 @@ from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
 from unpaired import modelfile
-from unpaired.arrays import Array, Floats, Ints
+from unpaired.arrays import Array, Floats
 from unpaired.atomic import PathLike
-from unpaired.errors import InputError, whole_number
+from unpaired.devices import choose_device, limited_threads, seeded
+from unpaired.errors import InputError
 from unpaired.items import Items, is_many
-from unpaired.maps import clusters, networks
+from unpaired.maps import networks
 from unpaired.maps.augment import Augment, default_augment, unchanged
 from unpaired.maps.scaling import centre_and_spread, sample_of
 from unpaired.priors import ngram
-from unpaired.progress import progress_bar
-from unpaired.restarts import count_jobs
-from unpaired.solvers import naming
+from unpaired.restarts import count_jobs, generator
 from unpaired.solvers.blocks import Blocks
 from unpaired.solvers.context import Decoder, Expectation
-from unpaired.solvers.devices import choose_device, limited_threads, seeded
-from unpaired.solvers.gradient import Trainer, predict_logits
-from unpaired.solvers.selftraining import self_train
+from unpaired.solvers.gradient import predict_logits
+from unpaired.tasks.classify_methods import Method, Training
 from unpaired.tasks.classify_state import State
 from unpaired.tasks.classify_verdict import DECISIVE_NATS, Outcome, judge
 from unpaired.tasks.known import encode_known
 
 MAX_CLASSES = 256
-SEARCH_ITEMS = 100_000  # more would not sharpen the names
 JUDGE_ITEMS = 50_000
 
 
@@ -47,6 +43,12 @@ class SequenceClassifier(BaseEstimator):
     ----------
     prior
         A fitted ``NGramPrior``. Its symbols are the classes.
+    method
+        The objective. ``"likelihood"`` is the above, and the most accurate. ``"ngram"`` and
+        ``"adversarial"`` descend on ``NGramLoss`` and ``AdversarialLoss``.
+    start
+        ``"clusters"`` first teaches the network the named clusters. ``"random"`` leaves all to
+        the method's loss, as the paper does: four runs race, and the prior picks one.
     network
         A module from a float32 batch of items, shaped and scaled as given, to (batch, classes)
         logits. A copy is trained. By default a small CNN for images, else an MLP.
@@ -54,9 +56,9 @@ class SequenceClassifier(BaseEstimator):
         ``True`` jitters images and adds noise to vectors, ``False`` does neither, and a function
         from a batch to a batch replaces both.
     steps
-        Updates of 128 items. By default from 600 to 3,200, by the number of items.
+        Updates. By default set by the method and the number of items.
     learning_rate
-        The peak of AdamW's one cycle.
+        The optimiser's highest. By default 0.004 on labels and 0.001 on a loss.
     device
         ``"auto"`` is CUDA if there is one, else the CPU.
     jobs
@@ -82,16 +84,20 @@ class SequenceClassifier(BaseEstimator):
         self,
         prior: ngram.NGramPrior,
         *,
+        method: str = "likelihood",
+        start: str = "clusters",
         network: nn.Module | None = None,
         augment: bool | Augment = True,
         steps: int | None = None,
-        learning_rate: float = 0.004,
+        learning_rate: float | None = None,
         device: str | torch.device = "auto",
         jobs: int | None = None,
         seed: int | None = 0,
         progress: bool = False,
     ) -> None:
         self.prior = prior
+        self.method = method
+        self.start = start
         self.network = network
         self.augment = augment
         self.steps = steps
@@ -121,29 +127,26 @@ class SequenceClassifier(BaseEstimator):
         data.check_precision()
         known = encode_known(labels, len(data), table.alphabet)
         jobs, device = count_jobs(self.jobs), choose_device(self.device)
-        seed = None if self.seed is None else whole_number("seed", self.seed, 0)
-        rng, expectation = np.random.default_rng(seed), Expectation.of(table)
+        method = Method(self.method, self.start, self.steps, self.learning_rate)
+        rng, expectation = generator(self.seed), Expectation.of(table)
+        architecture = networks.default_architecture(data.shape) if self.network is None else None
 
         blocks = Blocks.shuffled(data.bounds, np.clip(len(data) // 100, 10, 500), rng)
-        held, training = blocks.split(min(3000, len(data) * 15 // 100))
-        with limited_threads(self.jobs and jobs), seeded(int(rng.integers(1 << 62)), device):
-            trainer = self._trainer(data, rng, device)
-            namings = self._name(data, training.first(SEARCH_ITEMS), known, expectation, rng)
-            start, agreement = naming.pool(namings)
-            with progress_bar("Training", trainer.steps, self.progress) as bar:
-                curve, adapted = self_train(
-                    trainer, training, start, known, expectation, rng, jobs, bar.update
-                )
+        held, rest = blocks.split(min(3000, len(data) * 15 // 100))
+        with limited_threads(self.jobs and jobs), seeded(rng, device):
+            network, augment = self._untrained(data, architecture, rng, device)
+            network, namings, agreement, curve, adapted = Training(
+                prior, expectation, data, rest, known, augment, rng, device, jobs, self.progress
+            ).run(network, method)
             judged = blocks.first(JUDGE_ITEMS)
-            logits = predict_logits(trainer.network, data, device, judged.indices)
+            logits = predict_logits(network, data, device, judged.indices)
         decoder = Decoder.fit(expectation, logits, held.bounds, jobs)
         outcome = Outcome(
             namings, agreement, curve, decoder, judged, held, logits, known[judged.indices]
         )
         report = judge(outcome, table, rng, jobs)
-        architecture = networks.default_architecture(data.shape) if self.network is None else None
         decoder = decoder.for_answers(adapted, logits, held.bounds, jobs)
-        return self._keep(State(prior, trainer.network, architecture, data.shape, decoder, report))
+        return self._keep(State(prior, network, architecture, data.shape, decoder, report))
 
     def predict_proba(self, items: Any, *, lengths: Any = None, independent: bool = False) -> Any:
         """(items, classes) probabilities; a list of them for a list of sequences.
@@ -163,12 +166,8 @@ class SequenceClassifier(BaseEstimator):
     def save(self, path: PathLike) -> None:
         """Write the model for ``unpaired.load`` and ``unpaired apply``."""
         check_is_fitted(self)
-        settings = {
-            "augment": self.augment is not False,
-            "steps": None if self.steps is None else int(self.steps),
-            "learning_rate": float(self.learning_rate),
-            "seed": None if self.seed is None else int(self.seed),
-        }
+        settings = modelfile.settings_of(self, "method", "start", "steps", "learning_rate", "seed")
+        settings["augment"] = self.augment is not False
         modelfile.write(path, self._state.to_saved(settings))
 
     @classmethod
@@ -182,46 +181,18 @@ class SequenceClassifier(BaseEstimator):
         self.network_, self.report_ = state.network.eval(), state.report
         return self
 
-    def _trainer(self, data: Items, rng: np.random.Generator, device: torch.device) -> Trainer:
-        """The untrained network with its optimiser and budget."""
-        usual = int(np.clip(len(data) // 12, 600, 3200))
-        steps = usual if self.steps is None else whole_number("steps", self.steps, 1)
-        if not (isinstance(self.learning_rate, Real) and self.learning_rate > 0):
-            raise InputError(f"learning_rate must be above 0, not {self.learning_rate!r}")
+    def _untrained(
+        self, data: Items, architecture: str | None, rng: np.random.Generator, device: torch.device
+    ) -> tuple[nn.Module, Augment]:
         sample, classes = sample_of(data, np.arange(len(data)), rng), len(self.prior.symbols_)
         centre, spread = centre_and_spread(sample)
-        if self.network is None:
-            architecture = networks.default_architecture(data.shape)
+        if architecture:
             network = networks.build(architecture, data.shape, classes, centre, spread).to(device)
         else:
             network = networks.checked_copy(self.network, sample[:2], classes, device)
         if callable(self.augment):
-            augment = self.augment
-        else:
-            augment = default_augment(sample, spread) if self.augment else unchanged
-        return Trainer(network, data, augment, steps, self.learning_rate, device)
-
-    def _name(
-        self,
-        data: Items,
-        blocks: Blocks,
-        known: Ints,
-        expectation: Expectation,
-        rng: np.random.Generator,
-    ) -> list[naming.Naming]:
-        """Cluster the items in several ways, and name each clustering."""
-        classes, jobs = len(expectation.frequencies), count_jobs(self.jobs)
-        count = max(2 * classes, min(8 * classes, len(blocks) // 40, 256))
-        views, namings = clusters.views(clusters.embed(data, blocks.indices, rng)), []
-        with progress_bar("Naming clusters", len(views), self.progress) as bar:
-            for view in views:
-                groups = clusters.cluster(view, count, rng)
-                given = known[blocks.indices]
-                namings.append(
-                    naming.name_clusters(groups, blocks.bounds, given, expectation, rng, jobs)
-                )
-                bar.update()
-        return namings
+            return network, self.augment
+        return network, default_augment(sample, spread) if self.augment else unchanged
 
     def _infer(self, data: Items, independent: bool) -> tuple[Floats, bool]:
         """The probabilities, and whether context went into them."""

@@ -9,6 +9,7 @@ from unpaired import modelfile
 from unpaired.items import Shape
 from unpaired.kernels.lattice import Chain
 from unpaired.maps import networks
+from unpaired.maps.weights import weights_of
 from unpaired.priors import ngram
 from unpaired.report import Report
 from unpaired.solvers.context import Decoder, Expectation
@@ -37,7 +38,7 @@ class State:
             "report": self.report.to_dict(),
         }
         arrays = {
-            **modelfile.nest("network", networks.weights_of(self.network)),
+            **modelfile.nest("network", weights_of(self.network)),
             **modelfile.nest("prior", prior.arrays),
             "decoder/usage": decoder.usage,
             "decoder/transitions": decoder.expectation.chain.transitions,

@@ -7,7 +7,7 @@ import numpy as np
 from unpaired.alphabet import Alphabet, show
 from unpaired.arrays import Floats, Ints
 from unpaired.priors.table import CountTable
-from unpaired.report import Finding, Report, Verdict
+from unpaired.report import Finding, Report, grade
 from unpaired.solvers import checks
 from unpaired.solvers.blocks import Blocks
 from unpaired.solvers.context import UNKNOWN, Decoder
@@ -24,6 +24,7 @@ class Outcome:
     """What a fit leaves to be judged."""
 
     namings: list[Naming]
+    """Empty after a random start."""
     agreement: list[float]
     curve: list[float]
     decoder: Decoder
@@ -44,8 +45,7 @@ def judge(outcome: Outcome, table: CountTable, rng: np.random.Generator, jobs: i
         labels[: len(held)], held.bounds, expectation, jobs
     )
     figures = {
-        "search_gain": float(np.mean([naming.pair_gain for naming in outcome.namings])),
-        "shuffled_gain": float(np.mean([naming.shuffled_gain for naming in outcome.namings])),
+        **_search_figures(outcome.namings),
         "restart_agreement": max(outcome.agreement),
         "held_out_items": len(held),
         "held_out_gain": float(gains.mean()),
@@ -56,7 +56,7 @@ def judge(outcome: Outcome, table: CountTable, rng: np.random.Generator, jobs: i
     }
     alike = checks.same_contexts(table)
     if gains.sum() < DECISIVE_NATS:
-        evidence = [_no_order(structured=not alike.all()), _search(figures)]
+        evidence = [_no_order(structured=not alike.all()), *_search(figures)]
         return Report(evidence, figures, list(table.alphabet.symbols), curve=outcome.curve)
 
     rivals = checks.rival_names(labels, outcome.blocks.bounds, outcome.known, table, rng, jobs)
@@ -72,8 +72,8 @@ def judge(outcome: Outcome, table: CountTable, rng: np.random.Generator, jobs: i
     for group in groups:
         doubtful[group] = True
     evidence = [
-        _search(figures),
-        _restarts(figures, len(outcome.namings)),
+        *_search(figures),
+        _restarts(figures, outcome),
         _held_out(figures),
         _accuracy(figures),
         _classes(table.alphabet, groups, rare, float(expectation.frequencies[doubtful].sum())),
@@ -82,10 +82,6 @@ def judge(outcome: Outcome, table: CountTable, rng: np.random.Generator, jobs: i
     symbols = table.alphabet.array
     named = [symbols[group].tolist() for group in groups]
     return Report(evidence, figures, symbols[doubtful].tolist(), named, outcome.curve)
-
-
-def _grade(identified: bool, partial: bool = True) -> Verdict:
-    return "identified" if identified else "partial" if partial else "not_identified"
 
 
 def _no_order(structured: bool) -> Finding:
@@ -103,20 +99,30 @@ def _no_order(structured: bool) -> Finding:
     )
 
 
-def _search(figures: dict[str, float]) -> Finding:
+def _search_figures(namings: list[Naming]) -> dict[str, float]:
+    if not namings:
+        return {}
+    real, shuffled = np.mean([(n.pair_gain, n.shuffled_gain) for n in namings], axis=0).tolist()
+    return {"search_gain": real, "shuffled_gain": shuffled}
+
+
+def _search(figures: dict[str, float]) -> list[Finding]:
+    if "search_gain" not in figures:
+        return []
     real, shuffled = figures["search_gain"], figures["shuffled_gain"]
-    return Finding(
-        _grade(real > 1.1 * shuffled),
+    text = (
         f"Naming the clusters gained {real:.3f} nats an item, against {shuffled:.3f} for the same "
-        "search on shuffled items.",
+        "search on shuffled items."
     )
+    return [Finding(grade(real > 1.1 * shuffled), text)]
 
 
-def _restarts(figures: dict[str, float], count: int) -> Finding:
-    agreement = figures["restart_agreement"]
+def _restarts(figures: dict[str, float], outcome: Outcome) -> Finding:
+    agreement, count = figures["restart_agreement"], len(outcome.agreement) + 1
+    starts = "clusterings" if outcome.namings else "weights"
     return Finding(
-        _grade(agreement > 0.5),
-        f"Of {count} searches from different clusterings, the best and its closest peer agree on "
+        grade(agreement > 0.5),
+        f"Of {count} searches from different {starts}, the best and its closest peer agree on "
         f"{agreement:.0%} of the items.",
     )
 
@@ -131,7 +137,7 @@ def _held_out(figures: dict[str, float]) -> Finding:
 
 def _accuracy(figures: dict[str, float]) -> Finding:
     low, estimate, high = (figures[f"estimated_accuracy{end}"] for end in ("_low", "", "_high"))
-    allows = _grade(estimate >= 0.85 and low >= 0.75, estimate >= 0.65)
+    allows = grade(estimate >= 0.85 and low >= 0.75, estimate >= 0.65)
     text = (
         f"Judged by how often they break its patterns, about {estimate:.0%} of those labels are "
         f"right ({low:.0%} to {high:.0%}). A prior from unlike text lowers this figure."
@@ -153,7 +159,7 @@ def _classes(alphabet: Alphabet, groups: list[Ints], rare: Ints, share: float) -
     if not sentences:
         return Finding("identified", "No two classes can exchange names without a clear loss.")
     sentences.append(f"Together they are {share:.1%} of the outputs; label ten items of each.")
-    return Finding(_grade(share <= 0.05, share <= 0.8), " ".join(sentences))
+    return Finding(grade(share <= 0.05, share <= 0.8), " ".join(sentences))
 
 
 def _given_labels(labels: Ints, known: Ints) -> list[Finding]:
@@ -161,4 +167,4 @@ def _given_labels(labels: Ints, known: Ints) -> list[Finding]:
     text = (
         f"The classifier agrees with {right:,} of {given:,} given labels, which it was trained on."
     )
-    return [Finding(_grade(right >= 0.75 * given), text)] if given else []
+    return [Finding(grade(right >= 0.75 * given), text)] if given else []

@@ -1,5 +1,6 @@
 """Opening whatever was saved."""
 
+from collections.abc import Callable
 from typing import Any
 
 from unpaired import modelfile
@@ -17,8 +18,19 @@ def load(path: PathLike, *, network: Any = None) -> Any:
     with modelfile.read(path) as saved:
         if saved.kind == ngram.KIND:
             return ngram.from_saved(saved)
-        from unpaired.tasks import classify, classify_state  # torch, which a prior does not need
+        # These load torch, which an n-gram prior does not need.
+        from unpaired.priors import lstm
+        from unpaired.tasks import adapt, classify, classify_state, dual, xyh
 
         if saved.kind == classify_state.KIND:
             return classify.SequenceClassifier._from_saved(saved, network)
-        raise InputError(f"this release knows no model of kind {saved.kind!r}; upgrade unpaired")
+        openers: dict[str, Callable[[modelfile.Saved], Any]] = {
+            lstm.KIND: lstm.from_saved,
+            adapt.KIND: adapt.Adapter._from_saved,
+            **{model._KIND: model._from_saved for model in (dual.DualAutoencoder, xyh.XYHModel)},
+        }
+        if saved.kind not in openers:
+            raise InputError(
+                f"this release knows no model of kind {saved.kind!r}; upgrade unpaired"
+            )
+        return openers[saved.kind](saved)

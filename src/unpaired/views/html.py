@@ -15,8 +15,10 @@ from unpaired.atomic import PathLike, write_atomically
 from unpaired.report import Report
 
 
-def write_page(path: PathLike, template: str, report: Report, **content: Any) -> None:
-    """Write one self-contained file."""
+def write_page(
+    path: PathLike, template: str, report: Report, measure: str = "nats an item", **content: Any
+) -> None:
+    """Write one self-contained file. ``measure`` is the unit of the report's curve."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("unpaired.views"),
         autoescape=True,
@@ -25,7 +27,8 @@ def write_page(path: PathLike, template: str, report: Report, **content: Any) ->
         lstrip_blocks=True,
     )
     environment.filters["show"] = show
-    page = environment.get_template(template).render(report=report, curve=_curve(report), **content)
+    curve = _curve(report, measure)
+    page = environment.get_template(template).render(report=report, curve=curve, **content)
     write_atomically(path, page.encode(errors="replace"))
 
 
@@ -35,12 +38,12 @@ def picture(pixels: Array) -> str:
     return _data_uri("image/png", buffer)
 
 
-def _curve(report: Report) -> str:
+def _curve(report: Report, measure: str) -> str:
     figure = Figure(figsize=(7, 2.4), layout="constrained")
     axes = figure.subplots()
     axes.axhline(0, color="0.7", linewidth=1)
     axes.plot(range(1, len(report.curve) + 1), report.curve, marker="o", markersize=4)
-    axes.set(xlabel="round", ylabel="nats an item")
+    axes.set(xlabel="round", ylabel=measure)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(buffer := io.BytesIO(), format="png", dpi=160)

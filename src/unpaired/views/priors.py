@@ -36,4 +36,17 @@ def describe(prior: NGramPrior) -> str:
         f"about {facts['bits_in_context']:.2f} in context",
         "sample": repr(facts["sample"]),
     }
+    return _table(rows)
+
+
+def describe_lstm(facts: dict[str, Any]) -> str:
+    rows = {
+        "kind": "LSTM, {layers} layers of {hidden}",
+        "images": "shape {shape}, from {low:g} to {high:g}",
+        "cost": "{median_cost:,.0f} nats for the median held-out image",
+    }
+    return _table({name: row.format(**facts) for name, row in rows.items()})
+
+
+def _table(rows: dict[str, str]) -> str:
     return "\n".join(f"{name:9}{value}" for name, value in rows.items())

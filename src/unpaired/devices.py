@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
@@ -34,8 +35,9 @@ def limited_threads(jobs: int | None) -> Iterator[None]:
 
 
 @contextmanager
-def seeded(seed: int, device: torch.device) -> Iterator[None]:
+def seeded(rng: np.random.Generator, device: torch.device) -> Iterator[None]:
     """Make torch repeatable inside, and put its generators back afterwards."""
+    seed = int(rng.integers(1 << 62))
     cuda = [device.index] if device.type == "cuda" else []
     with (
         torch.random.fork_rng(cuda, device_type="cuda"),

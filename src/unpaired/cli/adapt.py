@@ -1,0 +1,65 @@
+"""``unpaired adapt``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from unpaired.cli import options
+from unpaired.cli.delivery import Delivery, delivery_options
+from unpaired.errors import naming
+
+
+@click.command()
+@click.argument("images", type=options.EXISTING)
+@click.option(
+    "--prior",
+    required=True,
+    type=options.EXISTING,
+    metavar="PRIOR",
+    help="A prior from `prior build --kind lstm`, or clean images to train one on.",
+)
+@options.steps("Steps for each image. [default: 50]")
+@options.save
+@options.seed
+@delivery_options("Write the images here, as .npy, on the scale of the prior's.")
+def adapt(
+    images: Path,
+    prior: Path,
+    steps: int | None,
+    seed: int,
+    jobs: int | None,
+    device: str,
+    **wanted: Any,
+) -> None:
+    """Undo an unknown shift, such as inversion or blur, in each image alone.
+
+    IMAGES is an .npy, .npz, idx or CSV file with an image in each row, one image, or a folder.
+    """
+    delivery = Delivery(**wanted)
+    delivery.check_for_array(images, prior)
+    source = delivery.read(images).items
+
+    from unpaired.devices import choose_device
+    from unpaired.modelfile import is_model_file
+    from unpaired.priors import lstm
+    from unpaired.priors.bundled import load_prior
+    from unpaired.tasks.adapt import Adapter
+
+    means: dict[str, Any] = {"jobs": jobs, "seed": seed, "progress": not delivery.quiet}
+    means["device"] = choose_device(device)
+    if prior.is_file() and is_model_file(prior):
+        fitted = load_prior(prior)
+    else:
+        examples = delivery.read(prior).items
+        with naming(images):  # before the minutes that training takes
+            source.shaped_like(examples.shape, fitted="prior")
+        with naming(prior):
+            fitted = lstm.LSTMPrior(**means).fit(examples.array)
+    with naming(prior):
+        scale = lstm.model_of(fitted).scale
+    adapter = Adapter(fitted, steps=steps, **means)
+    with naming(images):
+        given = scale.check(source.array).array
+        adapted = adapter.transform(given)
+    delivery.array(adapter, given, adapted)

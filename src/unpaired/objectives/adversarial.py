@@ -1,0 +1,145 @@
+"""The paper's section 3.3: the ODM cost as a critic estimates it."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from unpaired.alphabet import as_sequences
+from unpaired.arrays import Ints, bounds_of
+from unpaired.devices import seeded
+from unpaired.errors import InputError, naming, one_of, whole_number
+from unpaired.kernels import trie
+from unpaired.maps.critic import Critic
+from unpaired.maps.weights import initialise
+from unpaired.objectives.padding import LEAST_LOG, Lengths, unpad, window_starts
+from unpaired.priors.ngram import NGramPrior, table_of
+from unpaired.priors.table import CountTable
+
+RECIPES = ("stable", "paper")
+SAMPLED = 500_000  # symbols drawn from the prior, too many for the critic to learn by heart
+ENTROPY = 0.01  # without this reward for doubt, wrong answers saturate and stay
+DRAWS = 8
+PAPER_WINDOW, PAPER_KERNEL = 20, 7
+
+
+class _Real(NamedTuple):
+    symbols: Ints
+    starts: Ints
+
+
+class AdversarialLoss(nn.Module):
+    """How unreal the predicted windows look to a critic that learns to tell them from real ones.
+
+    The loss trains its own critic, by one update a call, so it drops into a loop like any other
+    and its parameters need no optimiser of yours. Nothing is updated after ``eval()`` or under
+    ``torch.no_grad()``. The value says how the contest stands, not how good the network is:
+    compare runs by ``LikelihoodLoss``.
+
+    Parameters
+    ----------
+    prior
+        A fitted prior. Class i is ``prior.symbols_[i]``.
+    order
+        The window's length. By default 4, or the prior's order if that is lower, since a critic
+        that saw further than the prior would take real structure for error. The paper's is 20.
+    recipe
+        ``"stable"`` shows the critic labels drawn from the softmax, so that it cannot win by
+        spotting soft outputs, and the loss is −log E[D / (1 − D)] over those draws (a
+        boundary-seeking GAN; Hjelm and others 2018). ``"paper"`` shows it the raw outputs, in
+        windows that do not overlap, and the loss is −log D. That critic has the paper's sizes
+        and starting weights, and learns by plain SGD.
+    examples
+        Real label sequences to take windows from. By default they are drawn from the prior.
+    seed
+        For the critic's weights and all that is drawn.
+    """
+
+    def __init__(
+        self,
+        prior: NGramPrior,
+        order: int | None = None,
+        *,
+        recipe: str = "stable",
+        examples: Any = None,
+        seed: int | None = 0,
+    ) -> None:
+        super().__init__()
+        table, self.recipe = table_of(prior), one_of("recipe", recipe, RECIPES)
+        self._classes, self._rng = len(table.alphabet), np.random.default_rng(seed)
+        with seeded(self._rng, torch.device("cpu")):
+            if recipe == "paper":
+                order = PAPER_WINDOW if order is None else order
+                self.order = whole_number("order", order, 2 * PAPER_KERNEL - 1)
+                self.critic = initialise(Critic(self._classes, (PAPER_KERNEL,) * 2, 200), 1.0)
+                self._optimiser: torch.optim.Optimizer = torch.optim.SGD(self.parameters(), 0.005)
+            else:
+                order = min(4, table.order) if order is None else order
+                self.order = whole_number("order", order, 1)
+                width = min(max(64, 6 * self._classes), 256)
+                self.critic = Critic(self._classes, (self.order, 1), width)
+                self._optimiser = torch.optim.Adam(self.parameters(), 3e-3, betas=(0.5, 0.98))
+        self._real = _real_windows(table, examples, self.order, self._rng)
+
+    def forward(self, logits: Tensor, lengths: Lengths = None) -> Tensor:
+        """The loss, for logits (batch, time, classes) of which ``lengths`` are real."""
+        rows, bounds = unpad(logits, lengths, self._classes)
+        self.critic.to(rows.device, rows.dtype)
+        with torch.autocast(rows.device.type, enabled=False):
+            if self.recipe == "paper":
+                return self._on_outputs(rows[self._windows(bounds, stride=self.order)])
+            return self._on_draws(rows, self._windows(bounds, stride=1))
+
+    def _windows(self, bounds: Ints, stride: int) -> Tensor:
+        starts = window_starts(bounds, self.order, stride)
+        return torch.from_numpy(starts[:, None] + np.arange(self.order))
+
+    def _on_outputs(self, windows: Tensor) -> Tensor:
+        self._teach_critic(windows.detach())
+        # Copies, so that the caller's backward pass neither trains the critic nor minds that a
+        # later call has.
+        frozen = {name: p.detach().clone() for name, p in self.critic.named_parameters()}
+        odds = torch.func.functional_call(self.critic, frozen, windows)
+        return functional.softplus(-odds).mean()
+
+    def _on_draws(self, rows: Tensor, windows: Tensor) -> Tensor:
+        logs = rows.log_softmax(dim=1).clamp(min=LEAST_LOG)
+        chances = torch.from_numpy(self._rng.random((DRAWS, len(rows), 1))).to(rows)
+        labels = (logs.exp().cumsum(dim=1)[:, :-1] < chances).sum(dim=2)
+        drawn = functional.one_hot(labels, self._classes).to(rows)
+        self._teach_critic(drawn[0][windows])
+        with torch.no_grad():
+            odds = torch.stack([self.critic(draw[windows]) for draw in drawn])
+        # The critic's odds are importance weights: each draw is made likelier by as much as it
+        # is more real than its siblings. This term is zero and has that gradient.
+        log_chances = logs.T.gather(0, labels)[:, windows].sum(dim=2)
+        slope = (odds.softmax(dim=0) - 1 / DRAWS) * (log_chances - log_chances.detach())
+        cost = math.log(DRAWS) - odds.logsumexp(dim=0) - slope.sum(dim=0)
+        return cost.mean() + ENTROPY * (logs.exp() * logs).sum(dim=1).mean()
+
+    def _teach_critic(self, fake: Tensor) -> None:
+        if not (self.training and torch.is_grad_enabled() and fake.isfinite().all()):
+            return
+        starts = self._rng.choice(self._real.starts, (len(fake), 1))
+        labels = torch.from_numpy(self._real.symbols[starts + np.arange(self.order)])
+        real = functional.one_hot(labels, self._classes).to(fake)
+        on_real, on_fake = self.critic(torch.cat([real, fake])).chunk(2)
+        (functional.softplus(-on_real) + functional.softplus(on_fake)).mean().backward()
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+
+
+def _real_windows(table: CountTable, examples: Any, order: int, rng: np.random.Generator) -> _Real:
+    with naming("examples"):
+        if examples is None:
+            source = table.truncated(order)
+            sequences = [trie.sample(source.trie, source.smoothing, rng.random(SAMPLED))]
+        else:
+            sequences = list(map(table.alphabet.encode, as_sequences(examples)))
+        if not sequences:
+            raise InputError("there are none; give at least one sequence")
+        starts = window_starts(bounds_of(map(len, sequences)), order)
+    return _Real(np.concatenate(sequences).astype(np.int64), starts)

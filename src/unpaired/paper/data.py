@@ -1,0 +1,69 @@
+"""The experiments' data, from the user's folder or else from the cache of downloads."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from unpaired.arrays import Array, Ints
+from unpaired.errors import InputError, naming
+from unpaired.formats import arrays, text
+from unpaired.formats.outputs import read_prose
+from unpaired.paper import downloads
+
+LEAST_DIGITS, LEAST_CHARACTERS = 1000, 50_000
+
+
+class Digits(NamedTuple):
+    images: Array
+    """(count, 28, 28), from 0 to 255."""
+    labels: Ints
+
+
+@dataclass(frozen=True)
+class Data:
+    folder: Path | None = None
+    progress: bool = False
+
+    def mnist(self, part: str) -> Digits:
+        """``"train"`` or ``"t10k"``."""
+        images = self._idx(f"mnist/{part}-images-idx3-ubyte.gz", (28, 28))
+        labels = self._idx(name := f"mnist/{part}-labels-idx1-ubyte.gz", ())
+        if len(labels) != len(images) or set(labels.tolist()) != set(range(10)):
+            raise InputError(
+                f"{self._path(name)}: these are not labels from 0 to 9 for {len(images):,} "
+                "images; replace it with MNIST's file"
+            )
+        return Digits(images, labels.astype(int))
+
+    def book(self, name: str) -> str:
+        prose = read_prose(path := self._path(name))
+        if len(prose) < LEAST_CHARACTERS:
+            raise InputError(f"{path}: {len(prose):,} characters are too few; give the whole book")
+        return prose
+
+    def lexicon(self) -> set[tuple[str, str]]:
+        """Pairs of an English word and a Spanish one."""
+        with naming(path := self._path(downloads.LEXICON)):
+            rows = [line.casefold().split("\t") for line in text.read_text(path).splitlines()]
+            pairs = {(row[0].strip(), row[1].strip()) for row in rows if len(row) > 1}
+            if not pairs:
+                raise InputError("it holds no pairs; put a tab between the words on each line")
+            return pairs
+
+    def _idx(self, name: str, shape: tuple[int, ...]) -> Array:
+        with naming(path := self._path(name)):
+            data = text.read_bytes(path)
+            array = arrays.parse_idx(data) if arrays.is_idx(data) else None
+            if array is None or array.shape[1:] != shape or len(array) < LEAST_DIGITS:
+                raise InputError("this is not the MNIST file of that name; replace it")
+            return array.copy()
+
+    def _path(self, name: str) -> Path:
+        if self.folder is None:
+            return downloads.fetch(name, self.progress)
+        for path in (self.folder / name, self.folder / name.removesuffix(".gz")):
+            if path.is_file():
+                return path
+        raise InputError(
+            f"{self.folder / name}: no such file; put it there, or leave out --data to download it"
+        )

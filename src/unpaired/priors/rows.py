@@ -1,0 +1,31 @@
+"""The network of an LSTM prior. Saved priors hold weights for these layers under these names."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class RowModel(nn.Module):
+    """Predicts each row of an image, all channels, from the rows above it.
+
+    Images are (count, channels, height, width), from 0 to 1.
+    """
+
+    mean: Tensor
+    """The mean training image."""
+
+    def __init__(self, image: tuple[int, int, int], hidden: int, layers: int) -> None:
+        super().__init__()
+        channels, _, width = image
+        self.lstm = nn.LSTM(channels * width, hidden, layers)
+        self.head = nn.Linear(hidden, channels * width)
+        self.register_buffer("mean", torch.zeros(image))
+
+    def forward(self, images: Tensor) -> Tensor:
+        """Each image's binary cross-entropy in nats, which stands for −log P(image)."""
+        rows = images.permute(2, 0, 1, 3).flatten(2)
+        states, _ = self.lstm(functional.pad(rows[:-1], (0, 0, 0, 0, 1, 0)))
+        costs = functional.binary_cross_entropy_with_logits(
+            self.head(states), rows, reduction="none"
+        )
+        return costs.sum(dim=(0, 2))

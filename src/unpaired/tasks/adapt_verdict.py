@@ -1,0 +1,52 @@
+"""The verdict on adapted images: every threshold and every sentence of its report."""
+
+import torch
+from torch import Tensor
+
+from unpaired.report import Finding, Report, grade
+from unpaired.solvers.adaptation import Adapted
+
+EXPLAINED = 0.7
+UNUSUAL = 1.5  # times the cost that 99% of the prior's own images stay below
+APART = 1.0  # restarts that differ by x's whole variance found other pictures
+SHUFFLED_GAIN = 0.05  # nats a pixel
+
+
+def judge(found: Adapted, shuffled: Adapted, usual: tuple[float, float], restarts: int) -> Report:
+    """``shuffled`` is the same search on the first few images, with their pixels out of order."""
+    gains = (shuffled.cost - found.cost[: len(shuffled.cost)]) / found.images[0].numel()
+    gain = float(gains.median())
+    checks = {
+        "explained": found.explained >= EXPLAINED,
+        "plausible": found.prior_cost <= UNUSUAL * usual[1],
+        "agreed": found.disagreement < APART,
+    }
+    sure = torch.stack(list(checks.values())).all(dim=0)
+    figures = {name: float(passed.float().mean()) for name, passed in checks.items()}
+    evidence = [
+        Finding(
+            grade(gain >= SHUFFLED_GAIN, partial=False),
+            f"The fit is {gain:.2f} nats a pixel better than for the same search on shuffled "
+            "pixels.",
+        ),
+        _share(checks["explained"], "give back the input through their channel"),
+        _share(
+            checks["plausible"],
+            f"look like the prior's own: their median cost is {found.prior_cost.median():,.0f} "
+            f"nats, and that of its held-out images {usual[0]:,.0f}",
+        ),
+    ]
+    if restarts > 1:
+        evidence.append(_share(checks["agreed"], "came out alike in the two best restarts", 0.0))
+    return Report(
+        evidence,
+        {**figures, "shuffled_gain": gain},
+        (~sure).nonzero()[:, 0].tolist(),
+        curve=found.curve.mean(dim=0).tolist(),
+    )
+
+
+def _share(passed: Tensor, claim: str, partial: float = 0.5) -> Finding:
+    share = float(passed.float().mean())
+    text = f"{int(passed.sum()):,} of {len(passed):,} adapted images {claim}."
+    return Finding(grade(share >= 0.9, share >= partial), text)

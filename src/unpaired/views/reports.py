@@ -1,0 +1,20 @@
+"""The HTML report of any model."""
+
+from typing import Any
+
+import numpy as np
+
+from unpaired.atomic import PathLike
+from unpaired.items import Items
+from unpaired.views.classes import write_classes
+from unpaired.views.transformed import write_transformed
+
+
+def save_report(model: Any, items: Any, path: PathLike, *, lengths: Any = None) -> None:
+    """Write a model's HTML report, with its results on ``items`` as the examples."""
+    if hasattr(model, "predict_proba"):
+        data = Items.of(items, lengths)
+        write_classes(path, model, data, model.predict_proba(data))
+    else:
+        rows = np.asarray(list(items) if isinstance(items, str) else items)
+        write_transformed(path, model, rows, model.transform(rows))
