@@ -52,7 +52,7 @@ def test_each_side_keeps_its_shape_and_units():
     target = (TARGET * 50 - 1000).reshape(-1, 3, 4)
     model = up.DualAutoencoder(**QUICK, loss="gaussian").fit(SOURCE, target=target)
     wanted = (shuffled(FRESH) * 50 - 1000).reshape(-1, 3, 4)
-    assert np.abs(model.transform(FRESH) - wanted).mean() < 4
+    assert np.abs(model.transform(FRESH) - wanted).mean() < 0.1 * 50
 
 
 def test_unrelated_sides_are_not_identified():

@@ -45,7 +45,7 @@ class Schedule(NamedTuple):
     batch_size: int
     learning_rate: float
     plain: bool
-    """SGD with momentum at one rate, not AdamW with a decay."""
+    """Keep to one rate, with no weight decay."""
 
 
 @torch.enable_grad()
@@ -65,11 +65,8 @@ def train(
     steps, size, rate, plain = schedule
     device = next(twins.parameters()).device
     fused = device.type in ("cpu", "cuda")
-    optimiser = (
-        torch.optim.SGD(twins.parameters(), rate, momentum=0.9, fused=fused)
-        if plain
-        else torch.optim.AdamW(twins.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=fused)
-    )
+    decay = 0 if plain else WEIGHT_DECAY
+    optimiser = torch.optim.AdamW(twins.parameters(), rate, weight_decay=decay, fused=fused)
     # Each side has an order of its own, so rows that happen to be aligned give nothing away.
     batches = [_epochs(len(side.items), size, rng) for side in sides]
     pair_batches = _epochs(len(pairs[0].items), size, rng) if pairs else None

@@ -30,10 +30,10 @@ class DualAutoencoder(TwinModel):
     activation
         ``"sigmoid"``, ``"tanh"`` or ``"relu"``.
     recipe
-        ``"stable"`` starts each side's own layers at zero and uses AdamW. ``"paper"`` starts
-        every layer tiny, as the paper does, and uses SGD with momentum.
+        ``"stable"`` starts each side's own layers at zero, and decays the weights and the rate.
+        ``"paper"`` starts every layer tiny. The paper names no optimiser, so both use Adam.
     steps, batch_size, learning_rate
-        By default 5,000 updates at 0.001, or 10,000 at 0.01 in the paper's recipe.
+        By default 5,000 updates at 0.001, or 10,000 in the paper's recipe.
     device, jobs, seed, progress
         As for ``SequenceClassifier``.
 
@@ -76,6 +76,5 @@ class DualAutoencoder(TwinModel):
         return Dual(features, self.widths, self.activation, self.recipe)
 
     def _schedule(self) -> Schedule:
-        if self.recipe == "paper":
-            return self._checked(10_000, 0.01, plain=True)
-        return self._checked(5000, 0.001, plain=False)
+        literal = self.recipe == "paper"
+        return self._checked(10_000 if literal else 5000, plain=literal)

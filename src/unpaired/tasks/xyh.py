@@ -33,7 +33,7 @@ class XYHModel(TwinModel):
         the first and last, which start at zero: P(h) is then learned, and P(x | h) is as limited
         as the paper says it must be.
     steps, batch_size, learning_rate
-        By default 4,000 updates of AdamW at 0.001.
+        By default 2,500 updates of AdamW at 0.001.
     activation, device, jobs, seed, progress
         As for ``DualAutoencoder``.
 
@@ -48,7 +48,7 @@ class XYHModel(TwinModel):
 
     def __init__(
         self,
-        widths: Sequence[int] = (100,),
+        widths: Sequence[int] = (100, 100),
         *,
         latent: int = 20,
         loss: Loss = "auto",
@@ -76,4 +76,4 @@ class XYHModel(TwinModel):
         return XYH(features, self.widths, self.activation, self.recipe, latent)
 
     def _schedule(self) -> Schedule:
-        return self._checked(4000, 0.001, plain=False)
+        return self._checked(2500, plain=False)
