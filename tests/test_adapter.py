@@ -87,6 +87,14 @@ def test_noise_and_blanks_are_not_identified(prior):
     assert adapter.report_.uncertain == [1]
 
 
+def test_a_move_is_beyond_it_and_it_says_so(prior):
+    adapter = up.Adapter(prior)
+    with torch.inference_mode():
+        adapter.transform(np.roll(CLEAN, -1, axis=2))
+    assert adapter.report_.verdict != "identified"
+    assert "upright and centred" in str(adapter.report_)
+
+
 def test_the_papers_recipe_lowers_its_cost(prior):
     adapter = up.Adapter(prior, recipe="paper", steps=30, restarts=2)
     adapter.transform(250 - CLEAN[:2])
@@ -139,6 +147,11 @@ def test_the_commands(prior, tmp_path, monkeypatch):
     assert (tmp_path / "r.html").read_text().count("<figure>") == len(CLEAN)
     run("apply m shifted.npy -o b.npy")
     assert np.array_equal(np.load("a.npy"), np.load("b.npy"))
+
+    np.save("one.npy", 250 - CLEAN[0])
+    run("apply m one.npy -o b.npy --report r.html")
+    assert np.load("b.npy").shape == (10, 12)
+    assert (tmp_path / "r.html").read_text().count("<figure>") == 1
 
     assert "-o FILE.npy" in run("adapt shifted.npy --prior p.prior", 2).stderr
     for source in ("p.prior", "clean.npy"):

@@ -22,7 +22,7 @@ def sure_logits(labels):
 def test_the_critic_learns_the_true_odds(prior):
     loss = up.AdversarialLoss(prior, order=2)
     for _ in range(250):
-        loss(torch.zeros(50, 20, 4))
+        loss(torch.zeros(20, 20, 4))
     pairs = torch.tensor(list(itertools.product(range(4), repeat=2)))
     frequencies = np.linalg.matrix_power(planted.CHAIN, 50)[0]
     wanted = np.log(16 * frequencies[:, None] * planted.CHAIN).ravel()
@@ -77,6 +77,16 @@ def test_padding_has_no_effect(prior, recipe):
         up.AdversarialLoss(prior, recipe=recipe)(each, [45, 22]) for each in (logits, spoiled)
     )
     assert clean == other
+
+
+def test_the_critic_follows_its_input_to_another_type(prior):
+    loss, logits = up.AdversarialLoss(prior), torch.zeros(2, 20, 4, requires_grad=True)
+    loss(logits)
+    with torch.inference_mode():
+        loss(logits.double())
+    loss(logits.double()).backward()
+    assert loss.requires_grad_(False)(logits).isfinite()
+    assert logits.grad.any()
 
 
 def test_the_papers_critic_has_the_papers_layers_and_start():

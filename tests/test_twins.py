@@ -8,7 +8,7 @@ import planted
 import unpaired as up
 from unpaired.maps.domains import COSTS
 from unpaired.maps.twins import XYH
-from unpaired.tasks.twin_verdict import judge
+from unpaired.tasks.twin_verdict import Outcome, judge
 
 TRUTH = np.random.default_rng(0).permutation(12)
 QUICK = {"widths": (16, 16), "steps": 500, "learning_rate": 0.01}
@@ -20,6 +20,11 @@ def shuffled(rows):
 
 SOURCE, TARGET = planted.mixtures(4000, 1), shuffled(planted.mixtures(3000, 2))
 FRESH = planted.mixtures(200, 3)
+
+
+def judged(source, target, matches, rebuilt=1):
+    outcome = Outcome(np.cov(source.T), np.cov(target.T), np.array(matches), rebuilt, None, [])
+    return judge(outcome, np.random.default_rng(0))
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +55,7 @@ def test_other_losses_and_activations(settings):
 
 def test_each_side_keeps_its_shape_and_units():
     target = (TARGET * 50 - 1000).reshape(-1, 3, 4)
-    model = up.DualAutoencoder(**QUICK, loss="gaussian").fit(SOURCE, target=target)
+    model = up.DualAutoencoder(**QUICK).fit(SOURCE, target=target)
     wanted = (shuffled(FRESH) * 50 - 1000).reshape(-1, 3, 4)
     assert np.abs(model.transform(FRESH) - wanted).mean() < 0.1 * 50
 
@@ -64,10 +69,21 @@ def test_unrelated_sides_are_not_identified():
 
 def test_the_verdict_doubts_exactly_the_swapped_duplicate_and_constant_features():
     rows = np.hstack([SOURCE, SOURCE[:, :1], np.zeros((len(SOURCE), 1))])
-    covariance, rng = np.cov(rows.T), np.random.default_rng(0)
-    assert judge(covariance, covariance, np.arange(14), [], rng).uncertain == [0, 12, 13]
-    swapped = np.array([0, 2, 1, *range(3, 14)])
-    assert {1, 2} < set(judge(covariance, covariance, swapped, [], rng).uncertain)
+    assert judged(rows, rows, range(14)).uncertain == [0, 12, 13]
+    assert {1, 2} < set(judged(rows, rows, [0, 2, 1, *range(3, 14)]).uncertain)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_matching_of_symmetric_data_is_only_partial(seed):
+    covariance = 0.8 ** abs(np.subtract.outer(range(12), range(12)))
+    halves = np.random.default_rng(seed).multivariate_normal(np.zeros(12), covariance, (2, 4000))
+    assert judged(*halves, range(11, -1, -1)).verdict == "partial"
+
+
+def test_unmatched_features_and_vague_translations_lower_the_verdict():
+    assert judged(SOURCE, SOURCE, range(12)).verdict == "identified"
+    assert judged(SOURCE, SOURCE, range(12), rebuilt=0.1).verdict == "partial"
+    assert judged(SOURCE, SOURCE[:, :4], [*range(4), *[-1] * 8]).verdict == "not_identified"
 
 
 def test_the_xyh_model_needs_no_pairs_when_it_shares_its_layers():
@@ -88,6 +104,7 @@ def test_pairs_tie_a_continuous_side_to_a_discrete_one(tmp_path):
     loaded = up.load(tmp_path / "m")
     assert (loaded.transform(points(first)) == names[first]).mean() > 0.95
     assert loaded.inverse_transform(names).argmax(axis=1).tolist() == [0, 1, 2, 3]
+    assert loaded.report_.verdict == "partial"
 
 
 def test_the_xyh_cost_is_the_variational_bound():
@@ -125,6 +142,7 @@ def test_saving_cloning_and_the_callers_state(dual, tmp_path):
     ("settings", "given", "message"),
     [
         ({"widths": ()}, {}, "hidden layers"),
+        ({"loss": torch.sub}, {}, "one number for a batch"),
         ({"loss": "hinge"}, {}, "no loss 'hinge'"),
         ({"loss": "categorical"}, {"target": -TARGET}, "target: .*negative"),
         ({"learning_rate": 1e30, "loss": "gaussian"}, {}, "diverged"),

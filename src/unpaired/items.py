@@ -55,8 +55,13 @@ class Items:
         return items
 
     @classmethod
-    def stacked(cls, given: Any) -> Self:
-        """Check items that form no sequences, so that a list of arrays is so many items."""
+    def stacked(cls, given: Any, shape: Shape | None = None) -> Self:
+        """Check items that form no sequences, so that a list of arrays is so many items.
+
+        An array of exactly ``shape`` is one item.
+        """
+        if shape and getattr(given, "shape", None) == shape:
+            given = given[None]
         return cls.of(_numeric([_numeric(item) for item in given]) if is_many(given) else given)
 
     def __len__(self) -> int:

@@ -53,13 +53,12 @@ def adapt(
     else:
         examples = delivery.read(prior).items
         with naming(images):  # before the minutes that training takes
-            source.shaped_like(examples.shape, fitted="prior")
+            lstm.Scale(examples.shape, 0, 1).check(source.array)
         with naming(prior):
             fitted = lstm.LSTMPrior(**means).fit(examples.array)
     with naming(prior):
-        scale = lstm.model_of(fitted).scale
+        lstm.model_of(fitted)
     adapter = Adapter(fitted, steps=steps, **means)
     with naming(images):
-        given = scale.check(source.array).array
-        adapted = adapter.transform(given)
-    delivery.array(adapter, given, adapted)
+        adapted = adapter.transform(source.array)
+    delivery.array(adapter, source.array, adapted)

@@ -38,6 +38,7 @@ def apply(
         return
     delivery.check_for_array(model, items)
     rows = delivery.read(items).items.array
+    rows = rows[:, 0] if rows.shape[1:] == (1,) else rows  # a column may be labels
     with naming(items):
-        result = loaded.transform(rows[:, 0] if rows.shape[1:] == (1,) else rows)
+        result = loaded.transform(rows)
     delivery.array(loaded, rows, result)

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     type=click.Choice(["ours", "paper", "both"]),
     default="ours",
     show_default=True,
-    help="Whose settings to run. The paper's can take hours.",
+    help="Whose settings to run. The paper's can take hours; it has none for identifiability.",
 )
 @click.option("--quick", is_flag=True, help="Run every step briefly. The figures mean little.")
 @click.option(
@@ -72,6 +72,8 @@ def reproduce(
     recipes = {"ours": (OURS,), "paper": (LITERAL,), "both": (OURS, LITERAL)}[settings]
     chosen = str(choose_device(device))
     setup = Setup(Data(data, not quiet), seed, recipes, quick, chosen, jobs, not quiet)
+    if name == "all":
+        setup.data.check()
     results = {}
     for each in EXPERIMENTS if name == "all" else [name]:
         options.tell(f"Running {each}.", quiet)

@@ -48,6 +48,8 @@ class Domain:
     @classmethod
     def of(cls, given: Any, loss: str | Cost, rng: np.random.Generator) -> Self:
         """The domain of these rows. ``"auto"`` picks the loss that suits their values."""
+        if loss == CUSTOM:
+            raise InputError("a file holds no loss function; set loss= again before refitting")
         name = CUSTOM if callable(loss) else one_of("loss", loss, ["auto", *COSTS])
         if name in ("auto", "categorical") and _are_labels(given):
             alphabet = Alphabet.of([as_symbols(given)])
@@ -82,8 +84,14 @@ class Domain:
 
     def read(self, given: Any) -> Items:
         if self.symbols:
-            return Items.of(self.symbols.encode(as_symbols(given)))
-        return Items.stacked(given).shaped_like(self.shape)
+            labels = as_symbols(given)
+            try:
+                return Items.of(self.symbols.encode(labels))
+            except InputError:
+                raise InputError(
+                    f"give labels that the model was fitted on ({self.symbols.listing()})"
+                ) from None
+        return Items.stacked(given, self.shape).shaped_like(self.shape)
 
     def take(self, items: Items, indices: Ints, device: torch.device) -> Tensor:
         """(indices, width): these rows as the network sees them."""
@@ -96,15 +104,18 @@ class Domain:
         """The outputs without the shift that a softmax ignores."""
         return outputs.log_softmax(dim=1) if self.loss == "categorical" else outputs
 
+    def expected(self, outputs: Tensor) -> Tensor:
+        """The mean rows for these outputs, as the network sees rows."""
+        if self.loss == "categorical":
+            return outputs.softmax(dim=1) * self.total
+        return outputs.sigmoid() if self.loss == "bernoulli" else outputs
+
     def give(self, outputs: Tensor) -> Array:
-        """The rows that the network's outputs expect, in the user's shape and units."""
+        """The rows for these outputs, in the user's shape and units."""
         if self.symbols:
             return np.asarray(self.symbols.array[outputs.argmax(dim=1).cpu().numpy()])
-        if self.loss == "categorical":
-            outputs = outputs.softmax(dim=1) * self.total
-        elif self.loss == "bernoulli":
-            outputs = outputs.sigmoid()
-        return (outputs * self.scale + self.offset).reshape(-1, *self.shape).cpu().numpy()
+        rows = self.expected(outputs) * self.scale + self.offset
+        return rows.reshape(-1, *self.shape).cpu().numpy()
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "symbols": self.symbols and self.symbols.symbols}

@@ -34,4 +34,4 @@ def rebuilt(build: Callable[[], Module], weights: Mapping[str, Array]) -> Module
     """The module that ``build`` makes, with saved weights."""
     with torch.device("meta"):  # no memory, and no draw from the caller's random generator
         module = build()
-    return with_weights(module.to_empty(device="cpu"), weights)
+    return with_weights(module.float().to_empty(device="cpu"), weights)

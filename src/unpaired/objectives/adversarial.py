@@ -18,6 +18,7 @@ from unpaired.maps.weights import initialise
 from unpaired.objectives.padding import LEAST_LOG, Lengths, unpad, window_starts
 from unpaired.priors.ngram import NGramPrior, table_of
 from unpaired.priors.table import CountTable
+from unpaired.restarts import generator
 
 RECIPES = ("stable", "paper")
 SAMPLED = 500_000  # symbols drawn from the prior, too many for the critic to learn by heart
@@ -69,7 +70,7 @@ class AdversarialLoss(nn.Module):
     ) -> None:
         super().__init__()
         table, self.recipe = table_of(prior), one_of("recipe", recipe, RECIPES)
-        self._classes, self._rng = len(table.alphabet), np.random.default_rng(seed)
+        self._classes, self._rng = len(table.alphabet), generator(seed)
         with seeded(self._rng, torch.device("cpu")):
             if recipe == "paper":
                 order = PAPER_WINDOW if order is None else order
@@ -82,16 +83,25 @@ class AdversarialLoss(nn.Module):
                 width = min(max(64, 6 * self._classes), 256)
                 self.critic = Critic(self._classes, (self.order, 1), width)
                 self._optimiser = torch.optim.Adam(self.parameters(), 3e-3, betas=(0.5, 0.98))
+        self._place: tuple[torch.device, torch.dtype] | None = None
         self._real = _real_windows(table, examples, self.order, self._rng)
 
     def forward(self, logits: Tensor, lengths: Lengths = None) -> Tensor:
         """The loss, for logits (batch, time, classes) of which ``lengths`` are real."""
         rows, bounds = unpad(logits, lengths, self._classes)
-        self.critic.to(rows.device, rows.dtype)
+        self._follow(rows)
         with torch.autocast(rows.device.type, enabled=False):
             if self.recipe == "paper":
                 return self._on_outputs(rows[self._windows(bounds, stride=self.order)])
             return self._on_draws(rows, self._windows(bounds, stride=1))
+
+    def _follow(self, rows: Tensor) -> None:
+        """Bring the critic and its optimiser to the device and type of ``rows``."""
+        if self._place != (rows.device, rows.dtype):
+            self._place = rows.device, rows.dtype
+            with torch.inference_mode(False):
+                self.critic.to(*self._place)
+                self._optimiser.load_state_dict(self._optimiser.state_dict())  # which moves it
 
     def _windows(self, bounds: Ints, stride: int) -> Tensor:
         starts = window_starts(bounds, self.order, stride)
@@ -121,7 +131,8 @@ class AdversarialLoss(nn.Module):
         return cost.mean() + ENTROPY * (logs.exp() * logs).sum(dim=1).mean()
 
     def _teach_critic(self, fake: Tensor) -> None:
-        if not (self.training and torch.is_grad_enabled() and fake.isfinite().all()):
+        learns = self.training and all(p.requires_grad for p in self.parameters())
+        if not (learns and torch.is_grad_enabled() and fake.isfinite().all()):
             return
         starts = self._rng.choice(self._real.starts, (len(fake), 1))
         labels = torch.from_numpy(self._real.symbols[starts + np.arange(self.order)])

@@ -24,6 +24,11 @@ class Data:
     folder: Path | None = None
     progress: bool = False
 
+    def check(self) -> None:
+        """Find every file, so that a long run does not stop halfway for want of one."""
+        for name in downloads.SOURCES:
+            self._path(name)
+
     def mnist(self, part: str) -> Digits:
         """``"train"`` or ``"t10k"``."""
         images = self._idx(f"mnist/{part}-images-idx3-ubyte.gz", (28, 28))

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from unpaired.errors import InputError
 from unpaired.paper.bags import bags_of, numbered, words_of
-from unpaired.paper.downloads import QUIJOTE, QUIXOTE
+from unpaired.paper.downloads import LEXICON, QUIJOTE, QUIXOTE
 from unpaired.paper.experiment import Result, Row, Setup
 from unpaired.tasks.dual import DualAutoencoder
 
@@ -18,6 +19,8 @@ def run(setup: Setup) -> Result:
     )
     right = np.array([[(word, palabra) in lexicon for palabra in spanish] for word in english])
     scored = np.flatnonzero(right.any(axis=1))  # the words whose translation is there to find
+    if not len(scored):
+        raise InputError(f"{LEXICON} pairs none of the books' common words; give a fuller one")
     for recipe in setup.recipes:
         model = DualAutoencoder((100, 100), recipe=recipe.name, steps=setup.steps, **setup.means)
         model.fit(bags_of(source, WORDS), target=bags_of(target, WORDS))

@@ -22,7 +22,7 @@ from unpaired.tasks.adapt import Adapter
 
 DIGITS = {"inverted": 1000, "clean": 1000}
 OTHER_DIGITS = 250
-LITERAL_DIGITS = 16  # each takes 50,000 passes through the prior
+LITERAL_DIGITS = 20  # each takes 50,000 passes through the prior
 REPORTED = "about 5%"
 
 Pictures = dict[str, Array]

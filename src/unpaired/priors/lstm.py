@@ -37,9 +37,7 @@ class Scale:
 
     def check(self, images: Any) -> Items:
         """The user's images, once they are known to have this shape. One alone will do."""
-        if getattr(images, "shape", None) == self.shape:
-            images = images[None]
-        return Items.stacked(images).shaped_like(self.shape, fitted="prior")
+        return Items.stacked(images, self.shape).shaped_like(self.shape, fitted="prior")
 
     def inward(self, batch: Floats, device: torch.device) -> Tensor:
         return (as_images(torch.from_numpy(batch).to(device)) - self.low) / (self.high - self.low)
@@ -56,6 +54,8 @@ class ImageModel:
     scale: Scale
     usual: tuple[float, float]
     """The median and the 99th percentile of the cost of held-out images."""
+    displaced: list[float]
+    """Their ``displacement_costs``."""
 
 
 class LSTMPrior:
@@ -98,10 +98,12 @@ class LSTMPrior:
         steps = whole_number("steps", usual if self.steps is None else self.steps, 1)
         held, rest = np.split(rng.permutation(len(items)), [min(HELD_OUT, len(items) // 10)])
         with limited_threads(self.jobs and count_jobs(self.jobs)), seeded(rng, device):
-            network = _network(scale, *size).to(device)
+            network = _network(scale, *size).to(device, torch.float32)
             self._train(network, items, scale, rng.choice(rest, (steps, BATCH)))
             median, high = np.quantile(_costs(network, scale, items, held), [0.5, 0.99]).tolist()
-        self._model = ImageModel(network.cpu().requires_grad_(False), scale, (median, high))
+            displaced = network.displacement_costs(scale.inward(next(items.chunks(held)), device))
+        network.cpu().requires_grad_(False)
+        self._model = ImageModel(network, scale, (median, high), displaced)
         return self
 
     def log_prob(self, images: Any) -> Floats:
@@ -165,6 +167,7 @@ def to_saved(prior: LSTMPrior) -> modelfile.Saved:
         "settings": size | modelfile.settings_of(prior, "steps", "seed"),
         "scale": vars(model.scale),
         "usual": model.usual,
+        "displaced": model.displaced,
     }
     return modelfile.Saved(KIND, meta, weights_of(model.network))
 
@@ -174,7 +177,9 @@ def from_saved(saved: modelfile.Saved) -> LSTMPrior:
     prior, (median, high) = LSTMPrior(**meta["settings"]), meta["usual"]
     scale = Scale(**{**meta["scale"], "shape": tuple(meta["scale"]["shape"])})
     network = rebuilt(lambda: _network(scale, prior.hidden, prior.layers), arrays)
-    prior._model = ImageModel(network.requires_grad_(False), scale, (median, high))
+    prior._model = ImageModel(
+        network.requires_grad_(False), scale, (median, high), meta["displaced"]
+    )
     return prior
 
 

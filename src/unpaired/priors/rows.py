@@ -1,5 +1,7 @@
 """The network of an LSTM prior. Saved priors hold weights for these layers under these names."""
 
+from itertools import product
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -29,3 +31,17 @@ class RowModel(nn.Module):
             self.head(states), rows, reduction="none"
         )
         return costs.sum(dim=(0, 2))
+
+    @torch.no_grad()
+    def displacement_costs(self, images: Tensor) -> list[float]:
+        """How much more the median image costs after each of some turns, flips and moves.
+
+        Saved priors hold such a list, so its order is fixed.
+        """
+        height, width = images.shape[2:]
+        rivals = [images.rot90(n, (2, 3)) for n in (1, 2, 3) if n == 2 or height == width]
+        rivals += [images.flip(2), images.flip(3)]
+        moves = filter(any, product((-1, 0, 1), repeat=2))
+        rivals += [images.roll((y * (height // 7), x * (width // 7)), (2, 3)) for y, x in moves]
+        own = self(images)
+        return [float((self(rival) - own).median()) for rival in rivals]

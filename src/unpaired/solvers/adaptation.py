@@ -41,7 +41,7 @@ class Search(nn.Module):
         self.seen = seen.repeat_interleave(restarts, dim=0)
         self.x = nn.Parameter(start.expand_as(self.seen).clone())
         self.channels = Channels(len(seen), restarts, seen.shape[1], self.LOCALITY, seed)
-        self.to(seen.device)
+        self.to(seen.device, seen.dtype)
 
     def images(self) -> Tensor:
         raise NotImplementedError

@@ -80,6 +80,8 @@ def train(
             chosen = next(pair_batches)
             both = {side: pairs[side].take(chosen, device) for side in SIDES}
             cost = cost + PAIR_WEIGHT * sum(twins.cost(s, both[s], both, costs) for s in SIDES)
+        if cost.ndim:
+            raise InputError("the loss must give one number for a batch; take its mean")
         history[step] = cost.item()
         if not np.isfinite(history[step]):
             raise InputError(f"training diverged at update {step + 1:,}; lower the learning rate")
@@ -106,6 +108,20 @@ def correspondence(twins: Twins, sides: Sequence[Side], rng: np.random.Generator
     codes = torch.cat([twins.encode(side, samples[side]) for side in SIDES])
     source, target = (sides[s].domain.comparable(twins.decode(s, codes)).T.double() for s in SIDES)
     return assign(torch.cdist(source, target).square().cpu().numpy())
+
+
+@torch.no_grad()
+def explained(twins: Twins, sides: Sequence[Side], across: bool, rng: np.random.Generator) -> float:
+    """The lesser of the sides' shares of variance given back, from their own rows or ``across``."""
+    device, shares = next(twins.parameters()).device, []
+    for side in SIDES:
+        origin = 1 - side if across else side
+        chosen = np.sort(rng.permutation(len(sides[side].items))[:SAMPLE_ROWS])
+        outputs = twins.decode(side, twins.encode(origin, sides[origin].take(chosen, device)))
+        rows = sides[side].take(chosen, device)
+        left = (sides[side].domain.expected(outputs) - rows).square().sum()
+        shares.append(1 - float(left / (rows - rows.mean(dim=0)).square().sum().clamp(min=1e-9)))
+    return max(0.0, min(shares))
 
 
 def assign(distances: Floats) -> Ints:

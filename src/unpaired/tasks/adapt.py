@@ -9,7 +9,7 @@ import torch
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from unpaired import modelfile
-from unpaired.arrays import Floats
+from unpaired.arrays import Array, Floats
 from unpaired.atomic import PathLike
 from unpaired.devices import choose_device, limited_threads
 from unpaired.errors import InputError, one_of, whole_number
@@ -23,7 +23,7 @@ from unpaired.tasks.adapt_verdict import judge
 
 KIND = "adapter"
 BATCH_VALUES = {"cpu": 1 << 17, "cuda": 1 << 22}  # a CPU is fastest on what its cache holds
-CONTROLS = 8  # images that are searched again with their pixels shuffled
+CONTROLS = 4  # images that are searched again with their pixels shuffled
 
 
 class Adapter(TransformerMixin, BaseEstimator):
@@ -80,11 +80,12 @@ class Adapter(TransformerMixin, BaseEstimator):
         _, steps, restarts = self._plan()
         total = (len(items) + len(controls)) * steps
         with (
+            torch.inference_mode(False),
             limited_threads(self.jobs and count_jobs(self.jobs)),
             progress_bar("Adapting", total, self.progress) as bar,
         ):
             found, control = (self._search(each, seed, bar) for each in (items, Items.of(shuffled)))
-        self.report_ = judge(found, control, model.usual, restarts)
+            self.report_ = judge(found, control, model, restarts)
         shape = getattr(images, "shape", items.array.shape)
         return model.scale.outward(found.images).reshape(shape)
 
@@ -106,6 +107,11 @@ class Adapter(TransformerMixin, BaseEstimator):
         if meta["report"]:
             adapter.report_ = Report._from_dict(meta["report"])
         return adapter
+
+    def _as_items(self, given: Any, result: Floats) -> tuple[Array, Array]:
+        """What ``transform`` took and gave, with a whole image in each row."""
+        scale = lstm.model_of(self.prior).scale
+        return scale.check(given).array, scale.check(result).array
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

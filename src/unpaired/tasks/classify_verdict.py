@@ -119,7 +119,7 @@ def _search(figures: dict[str, float]) -> list[Finding]:
 
 def _restarts(figures: dict[str, float], outcome: Outcome) -> Finding:
     agreement, count = figures["restart_agreement"], len(outcome.agreement) + 1
-    starts = "clusterings" if outcome.namings else "weights"
+    starts = "clusterings" if outcome.namings else "last layers"
     return Finding(
         grade(agreement > 0.5),
         f"Of {count} searches from different {starts}, the best and its closest peer agree on "

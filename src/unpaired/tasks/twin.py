@@ -21,7 +21,7 @@ from unpaired.report import Report
 from unpaired.restarts import count_jobs, generator
 from unpaired.solvers import autoencoding
 from unpaired.solvers.autoencoding import Schedule, Side
-from unpaired.tasks.twin_verdict import judge
+from unpaired.tasks.twin_verdict import Outcome, judge
 
 Loss = str | Cost | tuple[str | Cost, str | Cost]
 
@@ -78,6 +78,12 @@ class TwinModel(BaseEstimator):
         report = Report._from_dict(meta["report"])
         return model._keep(twins, domains, arrays["correspondence"], report)
 
+    def _as_items(self, given: Any, result: Array) -> tuple[Array, Array]:
+        """What ``transform`` took and gave, with a whole item in each row."""
+        source = self._domains[0]
+        rows = source.read(given).array
+        return source.symbols.array[rows] if source.symbols else rows, result
+
     def _build(self, domains: list[Domain]) -> Twins:
         raise NotImplementedError
 
@@ -101,6 +107,10 @@ class TwinModel(BaseEstimator):
         if len(losses) != 2:
             raise InputError("give one loss, or two: the source's and the target's")
         sides = [_side(*each, rng) for each in zip(NAMES, given, losses, strict=True)]
+        kinds = {side.domain.loss for side in sides}
+        if list(losses) == ["auto"] * 2 and kinds == {"bernoulli", "gaussian"}:
+            # Under two losses the sides would drift apart, though only their units may differ.
+            sides = [_side(*each, "gaussian", rng) for each in zip(NAMES, given, strict=True)]
         domains = [side.domain for side in sides]
         costs = [
             loss if callable(loss) else COSTS[domain.loss]
@@ -112,11 +122,13 @@ class TwinModel(BaseEstimator):
             seeded(rng, device),
             progress_bar("Training", schedule.steps, self.progress) as bar,
         ):
-            twins = self._build(domains).to(device)
+            twins = self._build(domains).to(device, torch.float32)
             curve = autoencoding.train(twins, sides, paired, costs, schedule, rng, bar.update)
             matches = autoencoding.correspondence(twins, sides, rng)
             source, target = (side.covariance(rng) for side in sides)
-            report = judge(source, target, matches, curve, rng)
+            restored = autoencoding.explained(twins, sides, False, rng)
+            translated = autoencoding.explained(twins, paired, True, rng) if paired else None
+            report = judge(Outcome(source, target, matches, restored, translated, curve), rng)
         return self._keep(twins, domains, matches, report)
 
     def _check_layout(self) -> None:
@@ -160,7 +172,9 @@ def _paired(pairs: Any, domains: list[Domain]) -> list[Side]:
     with naming("pairs"):
         if not isinstance(pairs, list | tuple) or len(pairs) != 2:
             raise InputError("give (source rows, target rows)")
-        if not any(map(np.size, pairs)):
+        if not all(hasattr(rows, "__len__") for rows in pairs):
+            raise InputError("give an array of rows for each side")
+        if not any(map(len, pairs)):
             return []
         source, target = (Side(domains[s], domains[s].read(pairs[s])) for s in SIDES)
         if len(source.items) != len(target.items):

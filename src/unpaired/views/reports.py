@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from unpaired.atomic import PathLike
 from unpaired.items import Items
 from unpaired.views.classes import write_classes
@@ -16,5 +14,4 @@ def save_report(model: Any, items: Any, path: PathLike, *, lengths: Any = None) 
         data = Items.of(items, lengths)
         write_classes(path, model, data, model.predict_proba(data))
     else:
-        rows = np.asarray(list(items) if isinstance(items, str) else items)
-        write_transformed(path, model, rows, model.transform(rows))
+        write_transformed(path, model, items, model.transform(items))

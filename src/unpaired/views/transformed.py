@@ -16,9 +16,10 @@ SHOWN = 48
 def write_transformed(path: PathLike, model: Any, given: Any, result: Array) -> None:
     """``model`` is an adapter, which judges each image, or else it judges features."""
     translates, report = hasattr(model, "correspondence_"), model.report_
+    given, result = model._as_items(given, result)
     doubtful = [] if translates else report.uncertain[: SHOWN // 2]
     shown = sorted([*dict.fromkeys([*doubtful, *range(min(SHOWN, len(result)))])][:SHOWN])
-    before, after = (_cells(np.asarray(rows)[shown]) for rows in (given, result))
+    before, after = (_cells(rows[shown]) for rows in (given, result))
     write_page(
         path,
         "transformed.html",
