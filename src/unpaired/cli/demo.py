@@ -13,15 +13,7 @@ PRIOR_LETTERS = 500_000
 
 
 @click.command()
-@click.option(
-    "-o",
-    "--output",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="unpaired-demo",
-    show_default=True,
-    help="The folder for the report, the model and the demo's inputs.",
-)
+@options.folder("unpaired-demo", "The folder for the report, the model and the demo's inputs.")
 @options.as_json
 @options.seed
 @options.jobs

@@ -37,6 +37,13 @@ device = click.option(
 quiet = click.option("--quiet", is_flag=True, help="Show no progress or summary.")
 
 
+def folder(default: str, meaning: str) -> Callable[[Any], Any]:
+    kind = click.Path(file_okay=False, path_type=Path)
+    return click.option(
+        "-o", "--output", "folder", type=kind, default=default, show_default=True, help=meaning
+    )
+
+
 def steps(meaning: str) -> Callable[[Any], Any]:
     return click.option("--steps", type=click.IntRange(min=1), metavar="N", help=meaning)
 

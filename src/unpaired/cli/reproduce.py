@@ -34,15 +34,7 @@ if TYPE_CHECKING:
     help="Whose settings to run. The paper's can take hours; it has none for identifiability.",
 )
 @click.option("--quick", is_flag=True, help="Run every step briefly. The figures mean little.")
-@click.option(
-    "-o",
-    "--output",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="unpaired-paper",
-    show_default=True,
-    help="The folder for the pictures.",
-)
+@options.folder("unpaired-paper", "The folder for the pictures.")
 @options.as_json
 @options.seed
 @options.jobs

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from unpaired.arrays import Array, Ints
 from unpaired.errors import InputError, naming
 from unpaired.formats import arrays, text
+from unpaired.formats.lexicon import read_lexicon
 from unpaired.formats.outputs import read_prose
 from unpaired.paper import downloads
 
@@ -48,12 +49,7 @@ class Data:
 
     def lexicon(self) -> set[tuple[str, str]]:
         """Pairs of an English word and a Spanish one."""
-        with naming(path := self._path(downloads.LEXICON)):
-            rows = [line.casefold().split("\t") for line in text.read_text(path).splitlines()]
-            pairs = {(row[0].strip(), row[1].strip()) for row in rows if len(row) > 1}
-            if not pairs:
-                raise InputError("it holds no pairs; put a tab between the words on each line")
-            return pairs
+        return read_lexicon(self._path(downloads.LEXICON))
 
     def _idx(self, name: str, shape: tuple[int, ...]) -> Array:
         with naming(path := self._path(name)):

@@ -1,6 +1,5 @@
 """The verdict on adapted images: every threshold and every sentence of its report."""
 
-
 import torch
 from torch import Tensor
 
