@@ -33,7 +33,8 @@ class DualAutoencoder(TwinModel):
         ``"stable"`` starts each side's own layers at zero, and decays the weights and the rate.
         ``"paper"`` starts every layer tiny. The paper names no optimiser, so both use Adam.
     steps, batch_size, learning_rate
-        By default 5,000 updates at 0.001, or 10,000 in the paper's recipe.
+        By default 5,000 updates at 0.006 / √(the widest layer), or 10,000 at 0.001 in the
+        paper's recipe.
     device, jobs, seed, progress
         As for ``SequenceClassifier``.
 
@@ -76,5 +77,7 @@ class DualAutoencoder(TwinModel):
         return Dual(features, self.widths, self.activation, self.recipe)
 
     def _schedule(self) -> Schedule:
-        literal = self.recipe == "paper"
-        return self._checked(10_000 if literal else 5000, plain=literal)
+        if self.recipe == "paper":
+            return self._checked(10_000, 0.001, plain=True)
+        # A wider core takes larger steps at one rate, and learns sooner to tell the sides apart.
+        return self._checked(5000, 0.006 / max(self.widths) ** 0.5, plain=False)

@@ -27,7 +27,6 @@ Loss = str | Cost | tuple[str | Cost, str | Cost]
 
 NAMES = ("source", "target")
 CHUNK = 1024
-LEARNING_RATE = 0.001
 
 
 class TwinModel(BaseEstimator):
@@ -90,9 +89,9 @@ class TwinModel(BaseEstimator):
     def _schedule(self) -> Schedule:
         raise NotImplementedError
 
-    def _checked(self, steps: int, plain: bool) -> Schedule:
+    def _checked(self, steps: int, learning_rate: float, plain: bool) -> Schedule:
         """The caller's schedule, with these defaults."""
-        rate = LEARNING_RATE if self.learning_rate is None else self.learning_rate
+        rate = learning_rate if self.learning_rate is None else self.learning_rate
         return Schedule(
             whole_number("steps", steps if self.steps is None else self.steps, 1),
             whole_number("batch_size", self.batch_size, 1),

@@ -76,4 +76,4 @@ class XYHModel(TwinModel):
         return XYH(features, self.widths, self.activation, self.recipe, latent)
 
     def _schedule(self) -> Schedule:
-        return self._checked(2500, plain=False)
+        return self._checked(2500, 0.001, plain=False)
