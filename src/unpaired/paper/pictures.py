@@ -16,6 +16,6 @@ def rows_of_digits(rows: Mapping[str, Array]) -> Figure:
     panels = figure.subplots(len(rows), squeeze=False)[:, 0]
     for axes, (name, images) in zip(panels, rows.items(), strict=True):
         axes.imshow(np.hstack(list(images[:COLUMNS].reshape(-1, 28, 28))), "gray", vmin=0, vmax=255)
-        axes.set(xticks=[], yticks=[])
+        axes.set(xticks=[], yticks=[], anchor="E")
         axes.set_ylabel(name, rotation=0, ha="right", va="center")
     return figure
