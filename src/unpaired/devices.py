@@ -8,6 +8,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from unpaired.errors import InputError
+from unpaired.restarts import count_jobs
 
 
 def choose_device(name: str | torch.device) -> torch.device:
@@ -22,8 +23,8 @@ def choose_device(name: str | torch.device) -> torch.device:
 
 @contextmanager
 def limited_threads(jobs: int | None) -> Iterator[None]:
-    """Use ``jobs`` threads inside; ``None`` leaves each library's own setting."""
-    before = torch.get_num_threads()
+    """Use ``jobs`` threads inside; -1 is one a core, and ``None`` changes nothing."""
+    before, jobs = torch.get_num_threads(), None if jobs is None else count_jobs(jobs)
     if jobs is not None:
         torch.set_num_threads(jobs)
     try:

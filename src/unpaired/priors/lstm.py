@@ -18,7 +18,7 @@ from unpaired.maps.networks import as_images, in_layout
 from unpaired.maps.weights import rebuilt, weights_of
 from unpaired.priors.rows import RowModel
 from unpaired.progress import progress_bar
-from unpaired.restarts import count_jobs, generator
+from unpaired.restarts import generator
 
 KIND = "lstm"
 BATCH = 64
@@ -97,7 +97,7 @@ class LSTMPrior:
         usual = int(np.clip(4 * len(items) // BATCH, 500, 3000))
         steps = whole_number("steps", usual if self.steps is None else self.steps, 1)
         held, rest = np.split(rng.permutation(len(items)), [min(HELD_OUT, len(items) // 10)])
-        with limited_threads(self.jobs and count_jobs(self.jobs)), seeded(rng, device):
+        with limited_threads(self.jobs), seeded(rng, device):
             network = _network(scale, *size).to(device, torch.float32)
             self._train(network, items, scale, rng.choice(rest, (steps, BATCH)))
             median, high = np.quantile(_costs(network, scale, items, held), [0.5, 0.99]).tolist()

@@ -17,7 +17,7 @@ from unpaired.items import Items
 from unpaired.priors import lstm
 from unpaired.progress import progress_bar
 from unpaired.report import Report
-from unpaired.restarts import count_jobs, generator
+from unpaired.restarts import generator
 from unpaired.solvers.adaptation import RECIPES, Adapted, Search, adapt
 from unpaired.tasks.adapt_verdict import judge
 
@@ -81,7 +81,7 @@ class Adapter(TransformerMixin, BaseEstimator):
         total = (len(items) + len(controls)) * steps
         with (
             torch.inference_mode(False),
-            limited_threads(self.jobs and count_jobs(self.jobs)),
+            limited_threads(self.jobs),
             progress_bar("Adapting", total, self.progress) as bar,
         ):
             found, control = (self._search(each, seed, bar) for each in (items, Items.of(shuffled)))

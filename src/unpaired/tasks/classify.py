@@ -133,7 +133,7 @@ class SequenceClassifier(BaseEstimator):
 
         blocks = Blocks.shuffled(data.bounds, np.clip(len(data) // 100, 10, 500), rng)
         held, rest = blocks.split(min(3000, len(data) * 15 // 100))
-        with limited_threads(self.jobs and jobs), seeded(rng, device):
+        with limited_threads(self.jobs), seeded(rng, device):
             network, augment = self._untrained(data, architecture, rng, device)
             network, namings, agreement, curve, adapted = Training(
                 prior, expectation, data, rest, known, augment, rng, device, jobs, self.progress
@@ -198,7 +198,7 @@ class SequenceClassifier(BaseEstimator):
         """The probabilities, and whether context went into them."""
         check_is_fitted(self)
         jobs, device = count_jobs(self.jobs), choose_device(self.device)
-        with limited_threads(self.jobs and jobs):
+        with limited_threads(self.jobs):
             logits = predict_logits(
                 self.network_.to(device), data.shaped_like(self.item_shape_), device
             )

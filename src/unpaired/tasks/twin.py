@@ -18,7 +18,7 @@ from unpaired.maps.twins import ACTIVATIONS, SIDES, Twins
 from unpaired.maps.weights import rebuilt, weights_of
 from unpaired.progress import progress_bar
 from unpaired.report import Report
-from unpaired.restarts import count_jobs, generator
+from unpaired.restarts import generator
 from unpaired.solvers import autoencoding
 from unpaired.solvers.autoencoding import Schedule, Side
 from unpaired.tasks.twin_verdict import Outcome, judge
@@ -117,7 +117,7 @@ class TwinModel(BaseEstimator):
         ]
         paired = [] if pairs is None else _paired(pairs, domains)
         with (
-            limited_threads(self.jobs and count_jobs(self.jobs)),
+            limited_threads(self.jobs),
             seeded(rng, device),
             progress_bar("Training", schedule.steps, self.progress) as bar,
         ):
@@ -151,7 +151,7 @@ class TwinModel(BaseEstimator):
             rows = Side(self._domains[side], self._domains[side].read(given))
         device, other, parts = choose_device(self.device), 1 - side, []
         twins, indices = self._twins.to(device), np.arange(len(rows.items))
-        with limited_threads(self.jobs and count_jobs(self.jobs)):
+        with limited_threads(self.jobs):
             for chunk in np.split(indices, indices[CHUNK::CHUNK]):
                 codes = twins.encode(side, rows.take(chunk, device))
                 parts.append(self._domains[other].give(twins.decode(other, codes)))
