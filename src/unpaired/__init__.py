@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from unpaired.report import Report
     from unpaired.tasks.adapt import Adapter
     from unpaired.tasks.classify import SequenceClassifier
+    from unpaired.tasks.decipher import Decipherer
     from unpaired.tasks.dual import DualAutoencoder
     from unpaired.tasks.loading import load
     from unpaired.tasks.xyh import XYHModel
@@ -26,6 +27,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Adapter",
     "AdversarialLoss",
+    "Decipherer",
     "DualAutoencoder",
     "InputError",
     "LSTMPrior",
@@ -44,6 +46,7 @@ __all__ = [
 _HOMES = {
     "Adapter": "tasks.adapt",
     "AdversarialLoss": "objectives.adversarial",
+    "Decipherer": "tasks.decipher",
     "DualAutoencoder": "tasks.dual",
     "InputError": "errors",
     "LSTMPrior": "priors.lstm",

@@ -1,6 +1,8 @@
 """The one restart runner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import joblib
@@ -10,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from unpaired.errors import whole_number
 
 Result = TypeVar("Result")
+Search = Callable[[np.random.Generator], Result]
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -23,7 +26,7 @@ def generator(seed: int | None) -> np.random.Generator:
 
 
 def run_restarts(
-    search: Callable[[np.random.Generator], Result],
+    search: Search[Result],
     count: int,
     rng: np.random.Generator,
     jobs: int,
@@ -36,3 +39,24 @@ def run_restarts(
     with threadpool_limits(1, user_api="blas"):
         parallel = joblib.Parallel(jobs, prefer="threads")
         return list(parallel(joblib.delayed(search)(child) for child in rng.spawn(count)))
+
+
+@contextmanager
+def restart_stream(
+    rng: np.random.Generator, jobs: int
+) -> Iterator[Callable[[Sequence[Search[Result]]], Iterator[Result]]]:
+    """``run_restarts`` for a caller that decides as it goes, with searches of a millisecond.
+
+    Yields a function from searches to their results, which come in order as they are ready.
+    Those not yet started are dropped on leaving. joblib would add ten milliseconds to each call.
+    """
+    pool = ThreadPoolExecutor(jobs)
+
+    def run(searches: Sequence[Search[Result]]) -> Iterator[Result]:
+        apply = pool.map if jobs > 1 else map
+        return apply(lambda search, child: search(child), searches, rng.spawn(len(searches)))
+
+    try:
+        yield run
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -9,6 +9,7 @@ from unpaired import __version__
 from unpaired.cli.adapt import adapt
 from unpaired.cli.apply import apply
 from unpaired.cli.classify import classify
+from unpaired.cli.decipher import decipher
 from unpaired.cli.demo import demo
 from unpaired.cli.prior import prior
 from unpaired.cli.reproduce import reproduce
@@ -51,7 +52,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[adapt, apply, classify, demo, prior, reproduce],
+    commands=[adapt, apply, classify, decipher, demo, prior, reproduce],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="unpaired")

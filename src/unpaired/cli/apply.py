@@ -12,24 +12,35 @@ from unpaired.errors import InputError, naming
 
 @click.command()
 @click.argument("model", type=options.EXISTING_FILE)
-@click.argument("items", type=options.EXISTING, metavar="INPUT")
+@click.argument(
+    "items", type=click.Path(exists=True, allow_dash=True, path_type=Path), metavar="INPUT"
+)
 @click.option("--independent", is_flag=True, help="The items are not a sequence: judge each alone.")
-@delivery_options("Write the result here: .npy, or for labels also .csv, .tsv or .txt.")
+@delivery_options("Write the result here: .npy, or for labels and ciphers also .csv, .tsv or .txt.")
 def apply(
     model: Path, items: Path, independent: bool, jobs: int | None, device: str, **wanted: Any
 ) -> None:
-    """Label, adapt or translate new items with a saved model.
+    """Label, decipher, adapt or translate new input with a saved model.
 
     The verdict is the one on its training, except that an adapter judges the new images.
     """
-    from unpaired.tasks.classify import SequenceClassifier
+    from unpaired.cli import plaintext
+    from unpaired.tasks.decipher import Decipherer
     from unpaired.tasks.loading import load
 
     delivery, loaded = Delivery(**wanted), load(model)
     if not hasattr(loaded, "set_params"):
         raise InputError(f"{model}: this is a prior, not a model; make one with --save")
+    if isinstance(loaded, Decipherer):
+        delivery.check(plaintext.SUFFIXES, [model, items])
+        name, text = plaintext.read_cipher(items)
+        with naming(name):
+            result = loaded._apply(text)
+        plaintext.deliver(loaded, name, result, delivery)
+        options.exit_by(loaded.report_.verdict)
+        return
     loaded.set_params(jobs=jobs, device=device, progress=not delivery.quiet)
-    if isinstance(loaded, SequenceClassifier):
+    if hasattr(loaded, "predict_proba"):
         delivery.check_for_labels(model, items)
         source = delivery.read(items)
         with naming(items):

@@ -30,12 +30,12 @@ class Delivery:
     def check_for_labels(self, *sources: Path | None) -> None:
         from unpaired.formats.labels import SUFFIXES
 
-        self._check(SUFFIXES, sources)
+        self.check(SUFFIXES, sources)
 
     def check_for_array(self, *sources: Path | None) -> None:
         if not self.output:
             raise InputError("the result is an array; say where to write it with -o FILE.npy")
-        self._check([".npy"], sources)
+        self.check([".npy"], sources)
 
     def read(self, path: Path) -> "ItemFile":
         from unpaired.formats.items import read_items
@@ -95,7 +95,7 @@ class Delivery:
             writes.callback(write_numpy, self.output, result)
         options.exit_by(model.report_.verdict)
 
-    def _check(self, suffixes: Iterable[str], sources: Iterable[Path | None]) -> None:
+    def check(self, suffixes: Iterable[str], sources: Iterable[Path | None]) -> None:
         if self.output and self.output.suffix.lower() not in suffixes:
             raise InputError(f"{self.output}: unknown format; end it in {', '.join(suffixes)}")
         options.check_targets([self.output, self.save, self.report], sources)

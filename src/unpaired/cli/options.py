@@ -13,6 +13,7 @@ NOT_IDENTIFIED = 3
 
 EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE_OR_STDIN = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 TARGET = click.Path(dir_okay=False, path_type=Path)
 
 save = click.option("--save", type=TARGET, metavar="MODEL", help="Save the model, for `apply`.")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from unpaired.priors.ngram import NGramPrior
 
 ORDER = 4
+CIPHER_ORDER = 6  # as the bundled languages have
 
 
 def resolve_prior(name: str) -> Any:
@@ -25,6 +26,23 @@ def resolve_prior(name: str) -> Any:
     if is_language(name) or not Path(name).is_file() or is_model_file(Path(name)):
         return load_prior(name)
     return _build([Path(name)])
+
+
+def resolve_language(name: str) -> Any:
+    """``resolve_prior`` for a cipher: a code is left unread, and prose is counted in all forms."""
+    from unpaired.modelfile import is_model_file
+    from unpaired.priors.bundled import is_language
+    from unpaired.priors.ngram import table_of
+
+    if is_language(name):
+        return name
+    found = resolve_prior(name)
+    with naming(name):
+        alphabet = table_of(found).alphabet
+    letters = sum(str(symbol).isalpha() for symbol in alphabet.symbols)
+    if alphabet.unit == "characters" and letters > 1 and not is_model_file(Path(name)):
+        return _build([Path(name)], CIPHER_ORDER, "letters")
+    return found
 
 
 def summary_of(prior: "NGramPrior") -> str:

@@ -1,16 +1,23 @@
 """Files as bytes and as text."""
 
+import codecs
 import gzip
 import re
 import unicodedata
 import zlib
 from pathlib import Path
 
-import charset_normalizer
-
 from unpaired.errors import InputError
 
 MAX_UNPACKED_BYTES = 1 << 31
+
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x19\x1b-\x1f]")
+_MARKS = [
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+]
+_SAMPLE, _MOST_SCRIPTS = 1 << 14, 5
+_WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or code for code in range(0x80, 0xA0)}
 
 
 def read_bytes(path: Path) -> bytes:
@@ -30,20 +37,58 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def decode(data: bytes) -> str:
-    """Text in any common encoding, with composed accents and ``\\n`` as its line end."""
-    try:
-        # Detection is built for prose and can misjudge rows of labels that are valid UTF-8.
-        text = data.decode("utf-8")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+def decode(data: bytes, prose: bool = True) -> str:
+    """Text in any common encoding, with composed accents and ``\\n`` as its line end.
+
+    Guessing an old one-byte encoding takes ``prose``. Among arbitrary symbols, any will do.
+    """
+    text = _unicode(data)
+    if text is None and prose:
+        import charset_normalizer  # slow to import, and seldom needed
+
         match = charset_normalizer.from_bytes(data).best()
-        if match is None or "\0" in (text := str(match)):
-            raise InputError("this is not text in a known encoding; save it as UTF-8")
+        text = None if match is None else str(match)
+    elif text is None and not _CONTROL.search(data.decode("latin-1")):
+        text = data.decode("latin-1").translate(_WINDOWS)
+    if text is None or "\0" in text:
+        raise InputError("this is not text in a known encoding; save it as UTF-8")
     text = re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
     return unicodedata.normalize("NFC", text)
 
 
 def read_text(path: Path) -> str:
     return decode(read_bytes(path))
+
+
+def _unicode(data: bytes) -> str | None:
+    """The text, if it is UTF-8, has a byte-order mark, or has the regularity of UTF-16."""
+
+    def attempt(encoding: str) -> str | None:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            return None
+
+    for marks, encoding in _MARKS:
+        if data.startswith(marks):
+            return attempt(encoding)
+    narrow = attempt("utf-8")
+    if narrow is not None and not _CONTROL.search(narrow[:_SAMPLE]):
+        return narrow
+    # Each character of UTF-16 has a byte that says which script it is of. Few values occur there,
+    # and spaces, digits, line ends and most alphabets put a control code there.
+    low, high = (set(data[side:_SAMPLE:2]) for side in (0, 1))
+    scripts, encoding = (high, "utf-16-le") if len(high) <= len(low) else (low, "utf-16-be")
+    wide = attempt(encoding)
+    if wide and not _CONTROL.search(wide[:_SAMPLE]):
+        sample = wide[:_SAMPLE]
+        if len(scripts) <= _MOST_SCRIPTS:
+            if min(scripts) < ord("\t") or (narrow is None and scripts.isdisjoint(b" ,;")):
+                return wide
+        elif 0 in low | high and 2 * len(set(sample)) <= len(sample):  # Chinese, say
+            return max(map(attempt, ("utf-16-le", "utf-16-be")), key=_blanks)
+    return None if narrow is None or "\0" in narrow else narrow
+
+
+def _blanks(text: str | None) -> int:
+    return -1 if text is None else text.count(" ") + text.count("\n")

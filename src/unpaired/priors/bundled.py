@@ -33,10 +33,8 @@ def load_prior(source: PathLike) -> Any:
     The codes are en, es, de, fr, it, la and ru. Anything else is taken as a path.
     """
     if isinstance(source, str) and is_language(source):
-        code, _, form = source.lower().partition(":")
-        if form and form not in FORMS:
-            raise InputError(f"{source}: there is no such form; choose from {', '.join(FORMS)}")
-        return ngram.from_tables(_Language(code), form or FORMS[0])
+        code, form = code_and_form(source)
+        return ngram.from_tables(_Language(code), form)
     if not Path(source).exists():
         raise InputError(
             f"{source}: neither a file nor a bundled language ({', '.join(LANGUAGES)}); "
@@ -54,6 +52,18 @@ def is_language(name: str) -> bool:
     return name.lower().partition(":")[0] in LANGUAGES
 
 
+def code_and_form(name: str) -> tuple[str, str]:
+    code, _, form = name.lower().partition(":")
+    if form and form not in FORMS:
+        raise InputError(f"{name}: there is no such form; choose from {', '.join(FORMS)}")
+    return code, form or FORMS[0]
+
+
+def code_of(prior: ngram.NGramPrior) -> str | None:
+    """The prior's language code, if it is a bundled one."""
+    return prior._tables.code if isinstance(prior._tables, _Language) else None
+
+
 def describe(code: str) -> modelfile.Saved:
     """A language's metadata, without its counts."""
     return modelfile.Saved(ngram.KIND, json.loads((FOLDER / f"{code}.json").read_bytes()), {})
@@ -63,13 +73,13 @@ class _Language(Mapping[str, CountTable]):
     """A language's tables by form, each read when it is first used."""
 
     def __init__(self, code: str) -> None:
-        self._code = code
+        self.code = code
         self._read: dict[str, CountTable] = {}
 
     def __getitem__(self, form: str) -> CountTable:
         if form not in self._read:
-            with np.load(FOLDER / f"{self._code}.npz") as arrays:
-                saved = describe(self._code)._replace(arrays=arrays)
+            with np.load(FOLDER / f"{self.code}.npz") as arrays:
+                saved = describe(self.code)._replace(arrays=arrays)
                 self._read[form] = ngram.unpack_table(saved, form)
         return self._read[form]
 

@@ -127,6 +127,10 @@ def table_of(prior: object) -> CountTable:
     return prior._tables[prior._name]
 
 
+def forms_of(prior: NGramPrior) -> list[str]:
+    return [form for form in FORMS if form in list(prior._tables)]
+
+
 def from_tables(tables: Mapping[str, CountTable], name: str) -> NGramPrior:
     """The fitted prior that uses ``tables[name]``."""
     prior = NGramPrior(tables[name].order, form=None if name == VERBATIM else name)

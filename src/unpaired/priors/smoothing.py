@@ -37,14 +37,20 @@ def dense_conditional(trie: Trie, smoothing: Smoothing) -> Floats:
     return table.reshape(-1, trie.size)
 
 
-def _left_contexts(trie: Trie) -> Ints:
-    """How many different symbols precede each n-gram; each start of a sequence is one more."""
+def suffix_links(trie: Trie) -> Ints:
+    """For each n-gram, the node of what is left without its first symbol."""
     suffixes = np.zeros(len(trie.keys), np.int64)
     for lo, hi in zip(trie.levels[2:], trie.levels[3:], strict=False):
         parents, symbols = np.divmod(trie.keys[lo:hi], trie.size)
         suffixes[lo:hi] = find(trie.keys, suffixes[parents] * trie.size + symbols)
     if (suffixes == ABSENT).any():
         raise InputError("the prior's counts contradict each other; build it again")
+    return suffixes
+
+
+def _left_contexts(trie: Trie) -> Ints:
+    """How many different symbols precede each n-gram; each start of a sequence is one more."""
+    suffixes = suffix_links(trie)
     starts = trie.counts - np.bincount(suffixes, trie.counts, len(suffixes)).astype(np.int64)
     return np.asarray(np.bincount(suffixes, minlength=len(suffixes)) + starts.clip(min=0))
 

@@ -7,6 +7,7 @@ from unpaired import modelfile
 from unpaired.atomic import PathLike
 from unpaired.errors import InputError
 from unpaired.priors import ngram
+from unpaired.tasks import decipher
 
 
 def load(path: PathLike, *, network: Any = None) -> Any:
@@ -18,7 +19,9 @@ def load(path: PathLike, *, network: Any = None) -> Any:
     with modelfile.read(path) as saved:
         if saved.kind == ngram.KIND:
             return ngram.from_saved(saved)
-        # These load torch, which an n-gram prior does not need.
+        if saved.kind == decipher.KIND:
+            return decipher.Decipherer._from_saved(saved)
+        # These load torch, which those above do not need.
         from unpaired.priors import lstm
         from unpaired.tasks import adapt, classify, classify_state, dual, xyh
 

@@ -16,9 +16,14 @@ from unpaired.report import Report
 
 
 def write_page(
-    path: PathLike, template: str, report: Report, measure: str = "nats an item", **content: Any
+    path: PathLike,
+    template: str,
+    report: Report,
+    measure: str = "nats an item",
+    step: str = "round",
+    **content: Any,
 ) -> None:
-    """Write one self-contained file. ``measure`` is the unit of the report's curve."""
+    """Write one self-contained file. ``measure`` and ``step`` label the report's curve."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("unpaired.views"),
         autoescape=True,
@@ -27,7 +32,7 @@ def write_page(
         lstrip_blocks=True,
     )
     environment.filters["show"] = show
-    curve = _curve(report, measure)
+    curve = _curve(report, measure, step)
     page = environment.get_template(template).render(report=report, curve=curve, **content)
     write_atomically(path, page.encode(errors="replace"))
 
@@ -38,12 +43,12 @@ def picture(pixels: Array) -> str:
     return _data_uri("image/png", buffer)
 
 
-def _curve(report: Report, measure: str) -> str:
+def _curve(report: Report, measure: str, step: str) -> str:
     figure = Figure(figsize=(7, 2.4), layout="constrained")
     axes = figure.subplots()
     axes.axhline(0, color="0.7", linewidth=1)
     axes.plot(range(1, len(report.curve) + 1), report.curve, marker="o", markersize=4)
-    axes.set(xlabel="round", ylabel=measure)
+    axes.set(xlabel=step, ylabel=measure)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(buffer := io.BytesIO(), format="png", dpi=160)

@@ -1,0 +1,56 @@
+"""The cipher benchmarks' cases, built from the folder that UNPAIRED_DATA names."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+import unpaired as up
+from unpaired.formats.outputs import read_prose
+from unpaired.priors.forms import in_form
+from workloads import data_folder
+
+
+class Case(NamedTuple):
+    """Only ``cipher`` may reach a solver."""
+
+    cipher: str
+    plain: str
+
+    def error(self, text: str) -> float:
+        """The share of letters that are wrong. Spaces are given or restored, and do not count."""
+        found, truth = ("".join(each.lower().split()) for each in (text, self.plain))
+        return 1 - sum(a == b for a, b in zip(found, truth, strict=False)) / len(truth)
+
+
+@cache
+def books(language: str, form: str) -> list[str]:
+    """The test books, without any word that has a letter from outside the language's alphabet."""
+    letters = set(up.load_prior(language).symbols_)
+    paths = sorted((data_folder() / "text" / language / "test").glob("*.txt.gz"))
+    spaced = (in_form(read_prose(path), "spaced").split() for path in paths)
+    joint = " " if form == "spaced" else ""
+    return [joint.join(word for word in words if letters.issuperset(word)) for words in spaced]
+
+
+def simple(
+    length: int, count: int, seed: int, form: str = "letters", language: str = "en"
+) -> list[Case]:
+    """Passages from anywhere in the books, even the middle of a word, each under its own key."""
+    rng, texts, cases = np.random.default_rng([seed, length]), books(language, form), []
+    letters = list(up.load_prior(language).symbols_)
+    for number in range(count):
+        text = texts[number % len(texts)]
+        plain = text[(start := rng.integers(len(text) - length)) : start + length]
+        key = str.maketrans(dict(zip(letters, rng.permutation(letters), strict=True)))
+        cases.append(Case(plain.translate(key), plain))
+    return cases
+
+
+def historical(name: str) -> Case:
+    folder = data_folder() / "ciphers"
+    return Case(*((folder / f"{name}.{side}.txt").read_text() for side in ("cipher", "plain")))
+
+
+def homophonic_500() -> list[Case]:
+    return list(map(Case, *(side.splitlines() for side in historical("homophonic-500"))))

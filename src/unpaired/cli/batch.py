@@ -1,0 +1,67 @@
+"""``unpaired decipher --lines``."""
+
+import copy
+import json
+from collections import Counter
+from typing import Any
+
+import click
+import joblib
+
+from unpaired.atomic import write_atomically
+from unpaired.cli import options
+from unpaired.cli.delivery import Delivery
+from unpaired.cli.plaintext import OVERRULE, summary_of
+from unpaired.errors import InputError
+from unpaired.formats.notation import body_of
+from unpaired.progress import progress_bar
+from unpaired.restarts import count_jobs
+from unpaired.tasks.decipher import Decipherer
+
+SUFFIXES = (".txt", ".jsonl")
+
+
+def solve_lines(
+    model: Decipherer, name: str, text: str, clues: dict[str, Any], delivery: Delivery
+) -> None:
+    """Solve each line on a thread of its own, and deliver the results in order as they come."""
+    lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if body_of(line).strip()]
+    if not lines:
+        raise InputError(f"{name}: there are only header lines; give one cipher on each line")
+
+    def solve(number: int, line: str) -> dict[str, Any]:
+        own = copy.copy(model).set_params(jobs=1, progress=False)
+        try:
+            own.fit(line, **clues)
+        except InputError as error:  # one bad line does not cost the others
+            return {"line": number, "verdict": "not_identified", "output": "", "error": str(error)}
+        return {"line": number, **summary_of(own, own._solved), "read_as": str(own._key.notation)}
+
+    output, written = delivery.output, []
+    as_json = delivery.as_json or (output is not None and output.suffix.lower() == ".jsonl")
+    verdicts, readings, errors = Counter[str](), Counter[str](), []
+    parallel = joblib.Parallel(count_jobs(model.jobs), prefer="threads", return_as="generator")
+    try:
+        with progress_bar("Solving", len(lines), bool(output) and not delivery.quiet) as bar:
+            for result in parallel(joblib.delayed(solve)(*line) for line in lines):
+                verdicts[result["verdict"]] += 1
+                if "error" in result:
+                    errors.append(f"{name}: line {result['line']}: {result['error']}")
+                else:
+                    readings[result["read_as"]] += 1
+                written.append(
+                    json.dumps(result) if as_json else "{verdict}\t{output}".format(**result)
+                )
+                if delivery.as_json or not output:
+                    click.echo(written[-1])
+                bar.update()
+    finally:
+        if output and readings:
+            write_atomically(output, "".join(f"{line}\n" for line in written).encode())
+    if not readings:
+        raise InputError(errors[0])
+    for error in errors:
+        click.echo(error, err=True)
+    read = "; ".join(f"{count:,} as {reading}" for reading, count in readings.most_common())
+    found = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
+    options.tell(f"Read the lines of {name}: {read} ({OVERRULE}).\n{found}.", delivery.quiet)

@@ -1,0 +1,72 @@
+"""Cipher keys as tables that people can correct."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from unpaired.alphabet import Symbol
+from unpaired.atomic import write_atomically
+from unpaired.errors import InputError, naming
+from unpaired.formats import tables, text
+
+# A blank cell says nothing, so these are spelled out. A null stands for no letter.
+_NAMES = {" ": "(space)", "": "(null)"}
+_NAMED = {spelling: meaning for meaning, name in _NAMES.items() for spelling in (name, name[1:-1])}
+_HEADS = re.compile(r"(cipher|crypto)\W*(text|symbol|letter)?|symbols?|source|from|code|glyph|key")
+
+
+class Entry(NamedTuple):
+    symbol: Symbol
+    letter: Symbol
+    confidence: float
+    times: int
+
+
+def read_key(path: Path) -> dict[str, str]:
+    """Rows of ``symbol,letter`` or ``symbol=letter``. Either side may be a run of several."""
+    known: dict[str, str] = {}
+    with naming(path):
+        content = text.decode(text.read_bytes(path), prose=False)
+        rows = list(
+            tables.read_rows(re.sub(r"(?m)^\s*(\S+?) *(?:=|->|→) *(\w+) *$", _as_row, content))
+        )
+        heads = [at for at, row in enumerate(rows[:8]) if _is_header(row.cells)]
+        for line, cells in rows[heads[0] + 1 if heads else 0 :]:
+            if len(cells) < 2 or not cells[1]:
+                continue  # a title, or a symbol left for the search
+            symbol, letter = (_NAMED.get(c.lower(), tables.as_typed(c)) for c in cells[:2])
+            if not symbol:
+                raise InputError(f"line {line} has no symbol; write `symbol,letter`")
+            if known.setdefault(symbol, letter).lower() != letter.lower():
+                raise InputError(
+                    f"line {line} makes {symbol!r} {letter!r}, but it is already "
+                    f"{known[symbol]!r}; keep one"
+                )
+        if not known:
+            raise InputError("it holds no symbols; write one `symbol,letter` on each line")
+    return known
+
+
+def write_key(path: Path, entries: Iterable[Entry], verdict: str) -> None:
+    rows = [
+        (
+            *(_NAMES.get(str(cell), cell) for cell in (symbol, letter)),
+            round(sure, 3),
+            times,
+            verdict,
+        )
+        for symbol, letter, sure, times in entries
+    ]
+    table = [("symbol", "letter", "confidence", "count", "verdict"), *rows]
+    delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
+    write_atomically(path, tables.write_rows(table, delimiter).encode())
+
+
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) > 1 and bool(_HEADS.fullmatch(cells[0].lower()))
+
+
+def _as_row(match: re.Match[str]) -> str:
+    """``symbol=letter`` as a row of CSV."""
+    return tables.write_rows([match.groups()], ",").rstrip("\n")

@@ -1,0 +1,238 @@
+"""How a ciphertext is typed: what a symbol is, and what its spaces mean."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, Self, get_args
+
+from unpaired.errors import InputError, one_of
+
+Split = Literal["letters", "characters", "tokens", "pairs"]
+Spaces = Literal["words", "ignore", "symbol"]
+SPLITS, SPACES = get_args(Split), get_args(Spaces)
+
+_SAMPLE = 1 << 15
+_HEADER = re.compile(
+    r"^[ \t]*#[ \t]*([A-Za-z][\w ]*:(?!\S)|[A-Z][A-Z_ ]{2,}:(?=.*[a-z]{3})).*\n?", re.M
+)
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
+_CID, _NUMBER, _SINGLE, _NAME = r"\(cid:\d+\)|\S", r"\d+", r"\S+", r"[^\s,;|\"]+"
+_PUNCTUATION = set(".,;:!?'\"-‘’“”«»—–…")
+# Of all gaps between symbols, the shares that word breaks can be.
+_FEWEST_BREAKS, _MOST_BREAKS = 0.07, 0.45
+_SPLIT_WORDS = {
+    "letters": "letters, whatever their case and punctuation",
+    "characters": "single characters",
+    "tokens": "numbers or names",
+    "pairs": "pairs of characters",
+}
+_SPACES_WORDS = {
+    "words": "with word breaks",
+    "ignore": "without word breaks",
+    "symbol": "with the space as one more symbol",
+}
+
+
+@dataclass(frozen=True)
+class Notation:
+    split: Split
+    spaces: Spaces
+
+    @classmethod
+    def detect(cls, body: str, split: str | None = None, spaces: str | None = None) -> Self:
+        """The likeliest notation that agrees with what is given."""
+        sample = body[:_SAMPLE]
+        if split is None and _is_digit_stream(sample):
+            split = "pairs"
+        elif split is None and spaces != "symbol" and _has_tokens(sample):
+            split = "tokens"
+        if split == "tokens":
+            spaces = spaces or ("words" if " " in _tokens(sample) else "ignore")
+        else:
+            spaces = spaces or _meaning_of_spaces(_with_bars_as_spaces(sample), split)
+            split = split or ("letters" if _is_prose(sample, spaces) else "characters")
+        if spaces == "symbol" and split in ("tokens", "pairs"):
+            raise InputError(f"spaces cannot be symbols among {split}; split it into characters")
+        return cls(one_of("split", split, SPLITS), one_of("spaces", spaces, SPACES))  # type: ignore[arg-type]
+
+    def cut(self, body: str) -> str | list[str]:
+        """The text piece by piece, with " " for a space that means something and line ends kept."""
+        if self.split == "tokens":
+            return [piece for piece in _tokens(body) if piece != " " or self.spaces == "words"]
+        if self.spaces != "symbol":
+            body = _with_bars_as_spaces(body)
+        if self.spaces == "ignore":
+            body = body.replace(" ", "").replace("\t", "")
+        return _pairs(body) if self.split == "pairs" else body
+
+    def symbols_in(self, text: str) -> list[str]:
+        """The symbols of a few that the user names."""
+        if self.split in ("tokens", "pairs"):
+            names = (
+                [text] if len(text) == 1 else re.findall(_CID if "(cid:" in text else _NAME, text)
+            )
+            return [
+                n for name in names for n in (_pairs(name) if self.split == "pairs" else [name])
+            ]
+        return [self.fold(c) for c in text if self.spaces == "symbol" or not c.isspace()]
+
+    def fold(self, piece: str) -> str:
+        return piece.lower() if self.split == "letters" else piece
+
+    def is_symbol(self, piece: str) -> bool:
+        if piece.isspace():
+            return piece == " " and self.spaces == "symbol"
+        return self.split != "letters" or _is_letter(piece)
+
+    def __str__(self) -> str:
+        return f"{_SPLIT_WORDS[self.split]}, {_SPACES_WORDS[self.spaces]}"
+
+
+def body_of(text: str) -> str:
+    """The cipher without header lines, invisible marks or unusual blanks."""
+    text = re.sub(r"\r+\n|[\r\f\v\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", text))
+    text = re.sub(r"[^\S \t\n]", " ", _HEADER.sub("", _INVISIBLE.sub("", text)))
+    return text.strip("\n")
+
+
+def _is_letter(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LM"
+
+
+def _is_digit_stream(sample: str) -> bool:
+    """Ten digits are too few for an alphabet, so digits that run on must go in pairs."""
+    groups = sample.split()
+    if not (groups and "".join(groups).isdecimal()):
+        return False
+    return 2 * sum(len(group) > 4 for group in groups) > len(groups) and not _recur(groups)
+
+
+def _recur(tokens: list[str]) -> bool:
+    """Whether there are few kinds of token, as of symbols and unlike words."""
+    counts = Counter(tokens)
+    once = sum(count == 1 for count in counts.values())
+    return once < 0.2 * len(tokens) and len(counts) <= 0.6 * len(tokens) and len(counts) <= 300
+
+
+def _token_pattern(sample: str) -> str:
+    if "(cid:" in sample:
+        return _CID
+    if re.fullmatch(r"[\d\s,;|/.:\"\[\]-]+", sample) and re.search(r"\d", sample):
+        return _NUMBER
+    groups = sample.split()
+    singles = sum(len(group) == 1 for group in groups) >= 0.95 * len(groups)
+    return _SINGLE if singles and 4 * sample.count(",") < len(groups) else _NAME
+
+
+def _has_tokens(sample: str) -> bool:
+    pattern = _token_pattern(sample)
+    tokens = re.findall(pattern, sample)
+    if pattern != _NAME or len(tokens) < 4:
+        return len(tokens) >= 4
+    listed = sample.count(",") + sample.count(";") >= 0.6 * len(tokens)
+    numbered = sum(bool(re.fullmatch(r"\D*\d+\D?", token)) for token in tokens) >= 0.9 * len(tokens)
+    pairs = sum(len(token) == 2 for token in tokens) >= 0.9 * len(tokens)
+    return listed or numbered or pairs or (_recur(tokens) and not _repeats_itself(tokens))
+
+
+def _repeats_itself(tokens: list[str]) -> bool:
+    """Whether tokens recur only because whole passages do, as in a refrain."""
+    return 2 * len(set(zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False))) <= len(
+        tokens
+    )
+
+
+def _tokens(body: str) -> list[str]:
+    """Tokens, line ends, and " " wherever the gap between two tokens marks a word break."""
+    parts = re.split(f"({_token_pattern(body[:_SAMPLE])})", body)
+    tokens, gaps = parts[1::2], parts[2::2]
+    marks = {mark for mark in "|/" if _could_be_breaks([token == mark for token in tokens])}
+    aligned = len(set(map(len, tokens))) > 1  # numbers of several widths may be padded to columns
+
+    def kind(gap: str) -> str:
+        return gap.strip() or ("  " if len(gap) > 1 and not aligned else gap[:1])
+
+    kinds = Counter(kind(gap) for gap in gaps[:-1] if "\n" not in gap)
+    usual = max(kinds, key=kinds.__getitem__, default="")
+    breaks = {gap for gap in set(gaps) if "|" in gap or "/" in gap}
+    if not (breaks or marks) and kinds.total() - kinds[usual] >= _FEWEST_BREAKS * kinds.total():
+        breaks = {gap for gap in set(gaps) if "\n" not in gap and kind(gap) != usual}
+    pieces = []
+    for token, gap in zip(tokens, gaps, strict=True):
+        pieces.append(" " if token in marks else token)
+        if gap in breaks:
+            pieces.append(" ")
+        if "\n" in gap:
+            pieces += "\n" * gap.count("\n")
+    return pieces
+
+
+def _could_be_breaks(marked: list[bool]) -> bool:
+    doubled = sum(map(all, pairwise(marked)))
+    share = sum(marked) / max(len(marked), 1)
+    return _FEWEST_BREAKS <= share <= _MOST_BREAKS and doubled <= 0.03 * sum(marked)
+
+
+def _with_bars_as_spaces(body: str) -> str:
+    """A bar is a word break if it is as common as one. Otherwise it is a symbol, as in Zodiac."""
+    if "|" in body and _could_be_breaks([c == "|" for c in "".join(body[:_SAMPLE].split())]):
+        return re.sub(r"[ \t]", "", body).replace("|", " ")
+    return body
+
+
+def _pairs(body: str) -> list[str]:
+    """Characters two by two. A line may end in the middle of a pair."""
+    pieces: list[str] = []
+    for first, between, second, blank in re.findall(r"(\S)(\s*)(\S)|(\s)", body):
+        pieces += [blank] if blank else [first + second, *"\n" * between.count("\n")]
+    return pieces
+
+
+def _meaning_of_spaces(sample: str, split: str | None) -> Spaces:
+    lines = [line.split() for line in sample.split("\n") if line.strip()]
+    groups = [len(group) for line in lines for group in line]
+    if len(groups) - len(lines) < 0.5 * len(lines) or not groups:
+        return "ignore"
+    inner = groups[:-1]
+    if len(inner) >= 3 and Counter(inner).most_common(1)[0][1] >= 0.85 * len(inner):
+        return "ignore"
+    if split != "pairs" and len(sample) >= 100:
+        rival, count = Counter("".join(sample.split())).most_common(1)[0]
+        if count > 1.3 * len(groups) and _could_be_breaks([c == rival for c in sample]):
+            return "symbol" if count > 0.14 * len(sample) else "words"
+    return "words" if sum(groups) <= (32 if split == "pairs" else 16) * len(groups) else "ignore"
+
+
+def _is_prose(sample: str, spaces: str) -> bool:
+    """Whether capitals and punctuation are where writing puts them, and so are not symbols."""
+    shapes = {ord(c): _shape(c) for c in set(sample)}
+    shaped = _with_bars_as_spaces(sample).translate(shapes)
+    letters = shaped.count("a") + shaped.count("A")
+    if spaces == "words":
+        word = re.compile(r"[.#]*((A?a+|A+|[0#]+a{0,2})([.#]+|$))*")
+        words = [word[:40] for word in shaped.split()]
+        regular = sum(bool(word.fullmatch(each)) for each in words if each.count("#") < 3)
+        strange = shaped.count("#") + shaped.count("0")
+        return (
+            regular >= 0.9 * len(words)
+            and strange <= 0.1 * letters
+            and shaped.count(".") <= 0.4 * letters
+        )
+    stray = min(shaped.count("a"), shaped.count("A")) + shaped.count(".")
+    return "#" not in shaped and "0" not in shaped and stray <= 0.1 * letters
+
+
+def _shape(character: str) -> str:
+    if _is_letter(character):
+        return "A" if character.isupper() else "a"
+    if character.isspace():
+        return " "
+    return (
+        "0"
+        if character.isdigit()
+        else "."
+        if character in _PUNCTUATION or character in "()[]_"
+        else "#"
+    )

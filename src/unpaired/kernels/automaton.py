@@ -1,0 +1,205 @@
+"""An n-gram prior as a state machine, and the searches that need all of its context.
+
+A state is the longest context that the prior has seen. Its arcs are the letters seen after it;
+any other letter costs the state's backoff and is looked up in the next shorter context.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unpaired.arrays import Array, Floats, Ints
+from unpaired.kernels.lanes import count_bits
+from unpaired.kernels.runtime import kernel
+
+WORD = 32
+START = 0
+GAP = -1  # in a text: what follows is another passage
+IMPOSSIBLE = -1e30  # as a bias; finite, so that arithmetic on it stays defined
+STATE = np.dtype([("seen", "u4"), ("first", "u4"), ("shorter", "u4"), ("backoff", "f4")])
+ARC = np.dtype([("to", "u4"), ("gain", "f4")])
+
+_MOST_SWEEPS = 12
+_HOPELESS = 9.0  # nats behind, for a symbol seen once, at which a trial is given up
+_BEAM, _BEAM_NATS, _DELAY = 64, 12.0, 40
+
+
+class Automaton(NamedTuple):
+    states: Array
+    """(states, words) of ``STATE``: a bit for each of ``WORD`` letters, and the first one's arc."""
+    arcs: Array
+
+
+class Passages(NamedTuple):
+    """Symbols with a ``GAP`` after each passage, and where each symbol occurs."""
+
+    text: Ints
+    starts: Ints
+    places: Ints
+    """Symbol s is at ``places[starts[s]:starts[s + 1]]``."""
+
+
+def passages_of(text: Ints, symbols: int) -> Passages:
+    text = np.append(text, GAP).astype(np.int64)
+    places = np.argsort(text, kind="stable")
+    return Passages(text, np.searchsorted(text[places], np.arange(symbols + 1)), places)
+
+
+@kernel
+def _step(states: Array, arcs: Array, state: int, letter: int) -> tuple[int, float]:
+    """The next state, and the letter's log-probability."""
+    word, bit, gain = np.uint64(letter) // np.uint64(WORD), 1 << (letter & (WORD - 1)), 0.0
+    here = states[np.uint64(state), word]
+    while not here.seen & bit:
+        gain += here.backoff
+        here = states[here.shorter, word]
+    arc = arcs[np.uint64(here.first + count_bits(here.seen & (bit - 1)))]
+    return int(np.int64(arc.to)), gain + arc.gain
+
+
+@kernel
+def _crowd(count: float) -> float:
+    return float(count * np.log(max(count, 1.0)))
+
+
+@kernel
+def _separate(key: Ints, holder: Ints, bias: Floats, free: Ints, worth: Array) -> None:
+    """Give each letter to its commonest symbol. Any other gets a spare one, and may try all."""
+    for symbol in free[::-1]:
+        if holder[key[symbol]] < 0:
+            holder[key[symbol]] = symbol
+    for symbol in free:
+        if holder[key[symbol]] != symbol:
+            spare = 0
+            while holder[spare] >= 0 or bias[symbol, spare] < IMPOSSIBLE / 2:
+                spare += 1
+            key[symbol], holder[spare], worth[symbol] = spare, symbol, True
+
+
+@kernel
+def refine(
+    automaton: Automaton,
+    passages: Passages,
+    bias: Floats,
+    free: Ints,
+    key: Ints,
+    one_to_one: bool,
+    worth: Array,
+    odds: Floats,
+) -> float:
+    """Move each ``free`` symbol to the best of the letters ``worth`` trying, until none moves.
+
+    Returns the log-probability of the passages under the prior and the key, with each letter's
+    symbols as likely as they are frequent. ``odds[symbol, letter]`` is left as what that one
+    change would add, or ``IMPOSSIBLE`` where it is hopeless. In a ``one_to_one`` key a symbol
+    trades letters with the holder of the one that it takes.
+    """
+    (states, arcs), (text, starts, places) = automaton, passages
+    size, counts = odds.shape[1], starts[1:] - starts[:-1]
+    letter_counts, holder = np.zeros(size), np.full(size, -1)
+    if one_to_one:
+        _separate(key, holder, bias, free, worth)
+    for symbol in range(len(counts)):
+        letter_counts[key[symbol]] += counts[symbol]
+    before, gains = np.full(len(text) + 1, START), np.zeros(len(text))
+    for t in range(len(text)):
+        if text[t] != GAP:
+            before[t + 1], gains[t] = _step(states, arcs, before[t], key[text[t]])
+
+    def change(symbol: int, letter: int, floor: float, keep: bool) -> float:
+        """What the change adds. The text is reread only until the states fall back into step."""
+        old, other, count = key[symbol], holder[letter], counts[symbol]
+        gain, channel = float(bias[symbol, letter] - bias[symbol, old]), 0.0
+        i, i_end, j, j_end = starts[symbol], starts[symbol + 1], 0, 0
+        if other >= 0:
+            gain += bias[other, old] - bias[other, letter]
+            key[other], j, j_end = old, starts[other], starts[other + 1]
+        elif not one_to_one:
+            channel = _crowd(letter_counts[old]) - _crowd(letter_counts[old] - count)
+            channel += _crowd(letter_counts[letter]) - _crowd(letter_counts[letter] + count)
+        key[symbol], t = letter, 0
+        floor -= _HOPELESS * np.sqrt(np.sqrt(count + j_end - j))
+        while (i < i_end or j < j_end) and gain > floor:
+            if j == j_end or (i < i_end and places[i] < places[j]):
+                place, i, gain = places[i], i + 1, gain + channel / count
+            else:
+                place, j = places[j], j + 1
+            if place < t:
+                continue
+            t, state, in_step = place, before[place], False
+            while not in_step and text[t] != GAP and gain > floor:
+                state, step_gain = _step(states, arcs, state, key[text[t]])
+                gain, in_step = gain + step_gain - gains[t], state == before[t + 1]
+                if keep:
+                    before[t + 1], gains[t] = state, step_gain
+                t += 1
+        if not keep:
+            key[symbol] = old
+            if other >= 0:
+                key[other] = letter
+        elif one_to_one:
+            holder[old], holder[letter] = other, symbol
+        else:
+            letter_counts[old] -= count
+            letter_counts[letter] += count
+        return gain if gain > floor else IMPOSSIBLE
+
+    unchanged = 0
+    for turn in range(_MOST_SWEEPS * len(free)):
+        symbol = free[turn % len(free)]
+        choice, best = int(key[symbol]), 1e-6
+        for letter in range(size):
+            tried = worth[symbol, letter] and letter != key[symbol]
+            odds[symbol, letter] = change(symbol, letter, 0.0, False) if tried else IMPOSSIBLE
+            if odds[symbol, letter] > best:
+                choice, best = letter, odds[symbol, letter]
+        unchanged += 1
+        if choice != key[symbol]:
+            change(symbol, choice, -np.inf, True)
+            unchanged = 0
+        odds[symbol, choice] = 0.0
+        if unchanged == len(free):
+            break
+
+    score = gains.sum()
+    if not one_to_one:
+        for count in counts:
+            score += _crowd(count)
+        for count in letter_counts:
+            score -= _crowd(count)
+    return float(score)
+
+
+@kernel
+def word_starts(automaton: Automaton, letters: Ints, space: int) -> Array:
+    """Which letters have a space before them, in the likeliest way to put spaces in.
+
+    Each rival in the beam carries its last choices as bits. A choice is final ``_DELAY`` letters
+    later, when the rivals have long agreed on it, so memory does not grow with the text.
+    """
+    states, arcs = automaton
+    result = np.zeros(len(letters), np.bool_)
+    at, history = np.zeros((2, 2, _BEAM), np.int64)
+    scores, rivals, leader = np.zeros((2, _BEAM)), 1, 0
+    at[0, 0] = _step(states, arcs, START, space)[0]
+    for t in range(len(letters)):
+        now, then, found = t % 2, 1 - t % 2, 0
+        cut = scores[now, leader] - _BEAM_NATS
+        for rival in range(rivals):
+            for spaced in range(1 + (t > 0) if scores[now, rival] > cut else 0):
+                state, score = at[now, rival], scores[now, rival]
+                if spaced:
+                    state, gain = _step(states, arcs, state, space)
+                    score += gain
+                state, gain = _step(states, arcs, state, letters[t])
+                slot = 0
+                while slot < found and at[then, slot] != state:
+                    slot += 1
+                if slot < _BEAM and (slot == found or score + gain > scores[then, slot]):
+                    at[then, slot], scores[then, slot] = state, score + gain
+                    history[then, slot] = history[now, rival] << 1 | spaced
+                    found = max(found, slot + 1)
+        rivals, leader = found, int(scores[then, :found].argmax())
+        for back in range(0 if t == len(letters) - 1 else _DELAY, min(t, _DELAY) + 1):
+            result[t - back] = history[then, leader] >> back & 1
+    return result

@@ -1,0 +1,66 @@
+"""A prior as a cipher sees it: in whichever form suits the way the cipher is written."""
+
+import os
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self
+
+from unpaired.alphabet import as_symbols
+from unpaired.priors import bundled
+from unpaired.priors.cache import compile_language, compile_table
+from unpaired.priors.compiled import Compiled
+from unpaired.priors.forms import in_form
+from unpaired.priors.ngram import VERBATIM, NGramPrior, forms_of, from_tables, table_of
+from unpaired.priors.table import CountTable
+
+RESAMPLED = 1_000_000  # characters
+
+
+@dataclass(frozen=True)
+class Language:
+    """A bundled language's ``code``, or else a ``prior``, and the ``form`` that it was given in."""
+
+    code: str | None
+    form: str | None
+    prior: NGramPrior | None = None
+
+    @classmethod
+    def of(cls, prior: Any) -> Self:
+        """From a prior, its path or a language code. A code's counts are not read."""
+        if isinstance(prior, str) and bundled.is_language(prior):
+            return cls(*bundled.code_and_form(prior))
+        if isinstance(prior, str | os.PathLike):
+            prior = bundled.load_prior(prior)
+        table_of(prior)
+        code = bundled.code_of(prior)
+        return cls(code, prior.form, None if code else prior)
+
+    @property
+    def name(self) -> str:
+        return bundled.LANGUAGES[self.code] if self.code else "the prior's language"
+
+    def as_given(self) -> Compiled:
+        if self.prior:
+            return compile_table(table_of(self.prior))
+        assert self.code
+        assert self.form
+        return compile_language(self.code, self.form)
+
+    def in_form(self, form: str) -> Compiled | None:
+        """As ``"letters"`` or ``"spaced"``, if it can be had so."""
+        if self.code:
+            return compile_language(self.code, form)
+        assert self.prior
+        if form in forms_of(self.prior):
+            return compile_table(table_of(self.prior.with_form(form)))
+        if self.as_given().space is not None and self.as_given().alphabet.unit == "characters":
+            return self.as_given() if form == "spaced" else _unspaced(table_of(self.prior))
+        return self.as_given() if form == "letters" else None
+
+
+@lru_cache(4)
+def _unspaced(table: CountTable) -> Compiled:
+    """Counts of spaced text do not give those of its letters, but a long sample from them does."""
+    text = str(from_tables({VERBATIM: table}, VERBATIM).sample(RESAMPLED, seed=0))
+    letters = in_form(text, "letters") if text.swapcase() != text else text.replace(" ", "")
+    return Compiled.of(CountTable.count([as_symbols(letters)], table.order))

@@ -1,0 +1,76 @@
+"""The whole search for a key: a contest, a polish for its winner, and the same search on noise."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from unpaired.kernels.automaton import GAP
+from unpaired.restarts import restart_stream
+from unpaired.solvers.annealing import Attempt
+from unpaired.solvers.contest import Contest, Rival, gain_of
+from unpaired.solvers.digest import Digest
+
+POLISHED, REHEATS = 2, 8
+SHUFFLED_SHARE = 1 / 8  # of the time, and of the leader's restarts
+LEAST_SECONDS = 0.02  # for the shuffled cipher, even if the search overran
+
+
+def solve(
+    contest: Contest,
+    seconds: float,
+    rng: np.random.Generator,
+    jobs: int,
+    show: Callable[[float], object],
+) -> None:
+    """Run the contest and finish its leader, telling ``show`` what share of the time is gone."""
+    # Counting the text and loading the kernels are not charged to the search.
+    replace(contest.rivals[0].puzzle, cribs=()).attempt(1, rng, lambda: True)
+    start = time.monotonic()
+
+    def tick() -> None:
+        show(min((time.monotonic() - start) / seconds, 1))
+
+    contest.run(start + seconds * (1 - SHUFFLED_SHARE), rng, jobs, tick)
+    if contest.has_key and len(contest.leader.puzzle.free):
+        _polish(contest.leader, rng)
+        deadline = max(start + seconds, time.monotonic() + LEAST_SECONDS)
+        ending, contest.ending = contest.ending, "interrupted"  # a verdict needs this search too
+        contest.shuffled_gain = _shuffled_gain(contest.leader, deadline, rng, jobs)
+        contest.ending = ending
+
+
+def _polish(leader: Rival, rng: np.random.Generator) -> None:
+    """Shake the leader's best key and give it every exact trial."""
+    assert leader.best
+    for _ in range(REHEATS):
+        leader.neighbours.append(leader.best.puzzle.reheat(leader.best, rng))
+        leader.best = max(leader.best, leader.neighbours[-1], key=lambda attempt: attempt.score)
+    distinct = {a.key.tobytes(): a for a in leader.attempts + leader.neighbours}.values()
+    top = sorted(distinct, key=lambda attempt: -attempt.score)[:POLISHED]
+    leader.best = max((a.puzzle.polish(a) for a in top), key=lambda attempt: attempt.score)
+
+
+def _shuffled_gain(leader: Rival, deadline: float, rng: np.random.Generator, jobs: int) -> float:
+    """What the search gains when the symbols are out of order, and only word breaks are not."""
+    assert leader.best
+    digest, prior = leader.puzzle.digest, leader.puzzle.prior
+    text = digest.passages.text[digest.passages.text != GAP]
+    is_break = leader.puzzle.allowed.sum(axis=1) == 1
+    is_break &= prior.space is not None and leader.puzzle.allowed[:, prior.space]
+    text[~is_break[text]] = rng.permutation(text[~is_break[text]])
+    puzzle = replace(leader.puzzle, digest=Digest(text, digest.symbols), cribs=())
+
+    def late() -> bool:
+        return time.monotonic() > deadline
+
+    attempts: list[Attempt] = []
+    count = max(2, int(SHUFFLED_SHARE * len(leader.attempts)))
+    with restart_stream(rng, jobs) as run:
+        for attempt in run([partial(puzzle.attempt, leader.best.sweeps, stop=late)] * count):
+            attempts.append(attempt)
+            if late():
+                break
+    return max(map(gain_of, attempts)) * len(text) / int(puzzle.digest.seen.sum())
