@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import build_languages
+import ciphers
 import unpaired as up
 import workloads
 from unpaired.formats.outputs import read_prose
@@ -56,3 +57,28 @@ def test_a_bundled_language_predicts_an_unseen_book(data, code):
     assert (
         -prior.log_prob(text) / len(text) / np.log(2) < 2.8
     )  # a character; about 4 with no context
+
+
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize(
+    ("name", "bound"), [("z408", 0.03), ("z340_untransposed", 0.1), ("beale2", 0.1)]
+)
+def test_famous_ciphers_are_solved_with_nothing_given(name, bound):
+    case = ciphers.historical(name)
+    model = up.Decipherer(time=60).fit(case.cipher)
+    assert case.error(model.plaintext_) < bound
+    assert (model.language_, model.kind_, model.report_.verdict) == (
+        "en",
+        "homophonic",
+        "identified",
+    )
+
+
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("form", ["letters", "spaced"])
+def test_the_language_of_a_cipher_is_found(language, form):
+    (case,) = ciphers.simple(256, 1, 20, form, language)
+    model = up.Decipherer(time=60).fit(case.cipher)
+    assert model.language_ == language
+    assert case.error(model.plaintext_) < 0.03

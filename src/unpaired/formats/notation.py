@@ -14,9 +14,7 @@ Spaces = Literal["words", "ignore", "symbol"]
 SPLITS, SPACES = get_args(Split), get_args(Spaces)
 
 _SAMPLE = 1 << 15
-_HEADER = re.compile(
-    r"^[ \t]*#[ \t]*([A-Za-z][\w ]*:(?!\S)|[A-Z][A-Z_ ]{2,}:(?=.*[a-z]{3})).*\n?", re.M
-)
+_HEADER = re.compile(r"^[ \t]*#[ \t]*([A-Za-z]{2}[\w -]*:(?!\S)|[A-Z]{3}[A-Z_ ]*:).*\n?", re.M)
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
 _CID, _NUMBER, _SINGLE, _NAME = r"\(cid:\d+\)|\S", r"\d+", r"\S+", r"[^\s,;|\"]+"
 _PUNCTUATION = set(".,;:!?'\"-‘’“”«»—–…")

@@ -79,12 +79,13 @@ def anneal(
     temperatures: Floats,
     seed: int,
     votes: Floats,
-) -> None:
-    """Redraw each ``free`` symbol of ``key`` at each temperature, and count the draws in ``votes``.
+) -> Ints:
+    """Redraw each ``free`` symbol of ``key`` at each temperature; return the key after each.
 
     A letter's score is the n-grams' log-probability, plus ``bias[symbol, letter]``, plus the
     log-probability of the symbols given the letters: without that, every symbol would become a
-    common letter. That term also keeps a key nearly one-to-one where the cipher is.
+    common letter. That term also keeps a key nearly one-to-one where the cipher is. The draws
+    are counted in ``votes``.
     """
     order, contexts, width = rows.shape
     cells, strides = rows.reshape(-1), width * size ** np.arange(_DIGITS)
@@ -96,7 +97,8 @@ def anneal(
         letter_mass[letter] += mass[symbol]
         offsets[_DIGITS * symbol : _DIGITS * (symbol + 1)] = letter * strides
     state, one = np.uint64(seed), np.uint64(1)
-    for temperature in temperatures:
+    trail = np.empty((len(temperatures), len(key)), np.uint8)
+    for sweep, temperature in enumerate(temperatures):
         for symbol in free:
             own, old, best = mass[symbol], key[symbol], np.float32(-np.inf)
             choice, last = np.int64(old), starts[symbol + one]
@@ -129,3 +131,6 @@ def anneal(
                     offsets[np.uint64(_DIGITS) * symbol + np.uint64(digit)] = (
                         choice * strides[digit]
                     )
+        for each in range(len(key)):
+            trail[sweep, each] = key[each]
+    return trail

@@ -21,6 +21,7 @@ ARC = np.dtype([("to", "u4"), ("gain", "f4")])
 
 _MOST_SWEEPS = 12
 _HOPELESS = 9.0  # nats behind, for a symbol seen once, at which a trial is given up
+_BEST_CASE = 1.0  # nats a letter that the rest of a text is assumed to cost at least
 _BEAM, _BEAM_NATS, _DELAY = 64, 12.0, 40
 
 
@@ -168,6 +169,26 @@ def refine(
         for count in letter_counts:
             score -= _crowd(count)
     return float(score)
+
+
+@kernel
+def likeliest(automaton: Automaton, text: Ints, keys: Ints, size: int, penalty: float) -> int:
+    """Which of ``keys`` scores best on ``text``, less ``penalty`` for each letter used again."""
+    states, arcs = automaton
+    used_by, winner, best = np.full(size, -1), 0, -np.inf
+    for candidate in range(len(keys)):
+        score, state = 0.0, np.int64(START)
+        for symbol in range(keys.shape[1]):
+            score -= penalty * (used_by[keys[candidate, symbol]] == candidate)
+            used_by[keys[candidate, symbol]] = candidate
+        for t in range(len(text)):
+            state, gain = _step(states, arcs, state, keys[candidate, text[t]])
+            score += gain
+            if score - _BEST_CASE * (len(text) - 1 - t) < best:
+                break
+        if score > best and t == len(text) - 1:
+            winner, best = candidate, score
+    return winner
 
 
 @kernel

@@ -9,14 +9,15 @@ import numpy as np
 
 from unpaired.arrays import Array, Floats, Ints
 from unpaired.kernels.annealing import Windows, anneal
-from unpaired.kernels.automaton import IMPOSSIBLE, refine
+from unpaired.kernels.automaton import IMPOSSIBLE, likeliest, refine
 from unpaired.priors.compiled import Compiled
 from unpaired.solvers.digest import Digest
 
 # A key crystallises in a narrow band of temperatures. Their unit is the symbols' mean count.
 HOT, COLD = 0.68, 0.48
-QUENCH = np.linspace(COLD, 0, 14, dtype=np.float32)
-WORTH = 0.05  # the share of its draws that earns a letter a trial in another kind of key
+QUENCH = np.linspace(COLD, 0, 24, dtype=np.float32)
+SHORT, REUSE = 56, 4.0  # symbols; and the nats charged there for giving a letter to two
+WORTH = 0.015  # the share of a symbol's draws that earns a letter an exact trial
 ROWS_A_CALL = 1_000_000  # some milliseconds of work, after which the clock is read
 
 
@@ -58,6 +59,11 @@ class Puzzle:
         order = np.argsort(self.digest.counts, kind="stable")
         return np.asarray(order[self.allowed[order].sum(axis=1) > 1], np.uint64)
 
+    @property
+    def is_short(self) -> bool:
+        """Whether short n-grams prefer many wrong keys, so that each one passed must be scored."""
+        return len(self.digest.text) <= SHORT
+
     def pinned(self, symbols: Ints, letters: Ints) -> Self:
         allowed = self.allowed.copy()
         allowed[symbols] = False
@@ -74,12 +80,18 @@ class Puzzle:
         votes = np.zeros(self.allowed.shape, np.float32)
         heat = HOT + (COLD - HOT) / sweeps * np.arange(sweeps, dtype=np.float32)
         piece = 1 + ROWS_A_CALL // int(self._windows.starts[-1] + 1)
+        trails = []
         for done in range(0, sweeps, piece):
-            self._anneal(key, heat[done : done + piece], rng, votes)
+            trail = self._anneal(key, heat[done : done + piece], rng, votes)
+            trails += [trail] if self.is_short else []
             if stop():
                 sweeps = min(sweeps, done + piece)
                 break
-        return self._quenched(key, rng, votes, sweeps)
+        if not self.is_short:
+            return self._quenched(key, rng, votes, sweeps)
+        keys, size = np.concatenate(trails), len(self.prior.alphabet)
+        best = likeliest(self.prior.automaton, self.digest.text, keys, size, REUSE)
+        return self._refined(keys[best].copy(), votes > WORTH * sweeps, votes, sweeps)
 
     def reheat(self, attempt: Attempt, rng: np.random.Generator) -> Attempt:
         """Shake a key enough that neighbouring rare symbols can change together."""
@@ -97,9 +109,9 @@ class Puzzle:
         """The attempt after every letter has had an exact trial for every symbol."""
         return self._refined(attempt.key.copy(), self.allowed.copy(), attempt.votes, attempt.sweeps)
 
-    def _anneal(self, key: Ints, heat: Floats, rng: np.random.Generator, votes: Floats) -> None:
+    def _anneal(self, key: Ints, heat: Floats, rng: np.random.Generator, votes: Floats) -> Ints:
         tables = self.prior.rows, len(self.prior.alphabet), *self._windows, self._bias, self.free
-        anneal(*tables, key, heat * self._mean_count, int(rng.integers(1 << 63)), votes)
+        return anneal(*tables, key, heat * self._mean_count, int(rng.integers(1 << 63)), votes)
 
     def _quenched(self, key: Ints, rng: np.random.Generator, votes: Floats, sweeps: int) -> Attempt:
         """Only the letters that are drawn as the key cools get an exact trial, which is slow."""

@@ -10,6 +10,7 @@ from unpaired.solvers.contest import Rival, is_clear
 
 # No prior fits a text as well as it claims to, so its odds are taken at a discount.
 DISCOUNT = 1.5
+UNCLEAR_DISCOUNT = 2.5  # and the restarts have met only some of the rival keys
 SPREAD = 1.2  # nats, times the root of the number of symbols, within which scores are luck
 
 
@@ -38,7 +39,8 @@ def _confidence(best: Attempt, attempts: list[Attempt]) -> Floats:
     """A letter's share against single changes to the key, or against other restarts' keys."""
     alone = _softmax(best.odds / DISCOUNT)[np.arange(len(best.key)), best.key]
     distinct = {attempt.key.tobytes(): attempt for attempt in [*attempts, best]}.values()
-    weights = _softmax(np.array([attempt.score for attempt in distinct]) / DISCOUNT)
+    discount = DISCOUNT if is_clear(best) else UNCLEAR_DISCOUNT
+    weights = _softmax(np.array([attempt.score for attempt in distinct]) / discount)
     together = weights @ (np.array([attempt.key for attempt in distinct]) == best.key)
     return np.asarray(np.minimum(alone, together))
 

@@ -65,6 +65,8 @@ class Rival:
         """The length of the next restart. They grow, as nothing tells how hard a cipher is."""
         symbols = max(len(self.puzzle.free), 16)
         self.planned += 1
+        if self.puzzle.is_short:
+            return symbols * min(8 * self.planned, 128)
         return int(symbols * min(3 + self.planned / 2, symbols / 2))
 
 
@@ -95,6 +97,7 @@ class Contest:
         """The leader's gain for each letter, after each restart."""
         self.shuffled_gain: float | None = None
         """The best gain on the same symbols shuffled, once that has been searched."""
+        self.seconds = 0.0
         self.ending: Ending = "interrupted"  # until it has ended in another way
 
     @property

@@ -13,7 +13,7 @@ from unpaired.solvers.annealing import Attempt
 from unpaired.solvers.contest import Contest, Rival, gain_of
 from unpaired.solvers.digest import Digest
 
-POLISHED, REHEATS = 2, 8
+PATIENCE = 4  # reheats in a row that find nothing better
 SHUFFLED_SHARE = 1 / 8  # of the time, and of the leader's restarts
 LEAST_SECONDS = 0.02  # for the shuffled cipher, even if the search overran
 
@@ -40,17 +40,17 @@ def solve(
         ending, contest.ending = contest.ending, "interrupted"  # a verdict needs this search too
         contest.shuffled_gain = _shuffled_gain(contest.leader, deadline, rng, jobs)
         contest.ending = ending
+    contest.seconds = time.monotonic() - start
 
 
 def _polish(leader: Rival, rng: np.random.Generator) -> None:
     """Shake the leader's best key and give it every exact trial."""
     assert leader.best
-    for _ in range(REHEATS):
-        leader.neighbours.append(leader.best.puzzle.reheat(leader.best, rng))
-        leader.best = max(leader.best, leader.neighbours[-1], key=lambda attempt: attempt.score)
-    distinct = {a.key.tobytes(): a for a in leader.attempts + leader.neighbours}.values()
-    top = sorted(distinct, key=lambda attempt: -attempt.score)[:POLISHED]
-    leader.best = max((a.puzzle.polish(a) for a in top), key=lambda attempt: attempt.score)
+    best, vain = leader.best, 0
+    while vain < PATIENCE:
+        leader.neighbours.append(shaken := best.puzzle.reheat(best, rng))
+        best, vain = (shaken, 0) if shaken.score > best.score + 1e-6 else (best, vain + 1)
+    leader.best = best.puzzle.polish(best)
 
 
 def _shuffled_gain(leader: Rival, deadline: float, rng: np.random.Generator, jobs: int) -> float:

@@ -194,6 +194,7 @@ class Decipherer(Estimator):
             *(Entry(name(symbol), "", 1.0, 0) for symbol in sorted(clues.nulls)),
         ]
         self._key = Key(entries, language, cipher.notation)
+        self._seconds = contest.seconds  # not in the report, which the same seed must repeat
         self._solved = self._key.apply(cipher)
         self.language_, self.kind_, self.plaintext_ = language.code, kind, self._solved.text
         notes = [f"Known, but not in this text: {' '.join(map(show, absent))}."] if absent else []
