@@ -177,7 +177,7 @@ def likeliest(automaton: Automaton, text: Ints, keys: Ints, size: int, penalty: 
     states, arcs = automaton
     used_by, winner, best = np.full(size, -1), 0, -np.inf
     for candidate in range(len(keys)):
-        score, state = 0.0, np.int64(START)
+        score, state = 0.0, int(np.int64(START))  # not a literal, or _step is compiled twice
         for symbol in range(keys.shape[1]):
             score -= penalty * (used_by[keys[candidate, symbol]] == candidate)
             used_by[keys[candidate, symbol]] = candidate
