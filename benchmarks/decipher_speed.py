@@ -22,11 +22,15 @@ import unpaired as up
 from decipher import errors_of, solve_lines
 from unpaired.formats.ciphertext import Ciphertext
 from unpaired.priors.cache import compile_language
+from unpaired.priors.language import Language
 from unpaired.restarts import count_jobs, restart_stream
 from unpaired.solvers.annealing import Puzzle
-from unpaired.solvers.contest import Rival
+from unpaired.solvers.contest import Contest, Rival
+from unpaired.solvers.deciphering import solve
 from unpaired.solvers.digest import Digest
+from unpaired.tasks.decipher_clues import read_with_clues
 from unpaired.tasks.decipher_key import cut
+from unpaired.tasks.decipher_rivals import accounts_of
 
 SOLVED = 0.9
 # The baseline's best of several lengths and temperatures for each cipher. Ours is not tuned so.
@@ -140,7 +144,14 @@ def length() -> None:
     for size in (100_000, 10_000_000):
         plain, began = (book * (1 + size // len(book)))[:size], time.perf_counter()
         model = up.Decipherer("en").fit(plain.translate(key))
-        whole, search = time.perf_counter() - began, model._seconds
+        whole = time.perf_counter() - began
+        cipher, clues = read_with_clues(plain.translate(key), *[None] * 5)
+        accounts = accounts_of(cipher, [Language.of("en")], None, clues)
+        contest, rng = Contest([account.rival for account in accounts]), np.random.default_rng(0)
+        contest.rivals[0].puzzle.attempt(1, rng, lambda: True)  # counts the text
+        began = time.perf_counter()
+        solve(contest, 5, rng, count_jobs(None), lambda _: None)
+        search = time.perf_counter() - began
         error = ciphers.Case("", plain).error(model.plaintext_)
         print(f"{size:,} letters: search {search:.3f} s, fit {whole:.2f} s, error {error:.3%}")
 

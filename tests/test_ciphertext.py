@@ -1,5 +1,7 @@
 """Ciphers and keys as people type them."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -59,6 +61,13 @@ UNSPACED = {
     "digit groups": " ".join(
         in_rows("".join(each(LETTERS, lambda c: number(c).zfill(2))), 5).split()
     ),
+    "terse header": "#Title:The ferry\n#ID:12\n# a comment on it\n" + simple(LETTERS),
+    "row numbers": "\n".join(f"{n}. {r}" for n, r in enumerate(in_rows(LETTERS, 60).split(), 1)),
+    "ruled grid": "\n".join(f"|{'|'.join(row)}|" for row in in_rows(LETTERS, 17).split()),
+    "ruled numbers": in_rows(each(LETTERS, number), 20, " | "),
+    "a stray space": LETTERS[:90] + " " + LETTERS[90:],
+    "punctuation alone": simple(PROSE).replace(" ", ""),
+    "one small letter": LETTERS.upper().replace("H", "e"),
     "runes": "".join(each(LETTERS, lambda c: chr(0x16A0 + ord(c) - 97))),
     "emoji": "".join(each(LETTERS, lambda c: chr(0x1F400 + ord(c)) + "\ufe0f")),
 }
@@ -76,6 +85,9 @@ WITH_BREAKS = {
     "names and slashes": by_words(NAMES.get, " ", " / "),
     "double spaces": by_words(simple, " ", "  "),
     "cid": by_words(lambda c: f"(cid:{number(c)})", "", " "),
+    "cid and punctuation": re.sub(r"[a-z]", lambda m: f"(cid:{number(m[0])})", PROSE.lower()),
+    "emoji and punctuation": re.sub(r"[a-z]", lambda m: chr(0x1F400 + ord(m[0])), PROSE.lower()),
+    "numbers and double spaces": by_words(number, " ", "  "),
     "pairs": by_words(lambda c: number(c).zfill(2), "", " "),
 }
 
@@ -148,7 +160,13 @@ def test_a_key_survives_a_file_whatever_its_symbols(tmp_path, suffix):
 
 @pytest.mark.parametrize(
     "content",
-    ["Q,e\nXY,th", "My key\n\nCipher;Plain\nQ;e\nZ;\nXY;th\n", "Q = e\nXY=th", "Q e\nXY th"],
+    [
+        "Q,e\nXY,th",
+        "My key\n\nCipher;Plain\nQ;e\nZ;\nXY;th\n",
+        "Q = e\nXY=th",
+        "Q e\nXY th",
+        "count,letter,symbol\n3,e,Q\n1,th,XY",
+    ],
 )
 def test_keys_as_people_type_them(tmp_path, content):
     (tmp_path / "k.csv").write_text(content)

@@ -35,6 +35,16 @@ def test_the_text_goes_to_stdout_and_the_reading_to_stderr():
     assert answer["confidence"].keys() == answer["mapping"].keys()
 
 
+def test_a_saved_key_does_not_vouch_for_text_in_another():
+    run("decipher c.txt --prior en --save m.model")
+    Path("other.txt").write_text(simple(PROSE[:80], "qwertyuiopasdfghjklzxcvbnm"))
+    assert "the new text does not read" in run("apply m.model other.txt", 3).stderr
+    Path("greek.txt").write_text("αβγ δεζ")
+    assert "The key lacks 100%" in run("apply m.model greek.txt", 3).stderr
+    Path("same.txt").write_text(simple("Come at once to the station."))
+    assert json.loads(run("apply m.model same.txt --json").stdout)["verdict"] == "identified"
+
+
 def test_a_key_is_saved_corrected_and_used_on_more_text():
     run("decipher c.txt --prior en -o key.csv --save m.model")
     Path("more.txt").write_text(simple("A very lazy river."))

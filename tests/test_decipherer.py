@@ -216,3 +216,35 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     assert np.array_equal(compiled(tmp_path), made)
     assert stored.stat().st_size > made.nbytes
     assert np.array_equal(compiled(stored), made)  # a file, where a folder should be
+
+
+def test_copies_of_a_short_text_are_no_more_evidence_than_one():
+    model = up.Decipherer("en", time=0.3).fit(simple(LETTERS[:20]) * 12)
+    assert model.report_.verdict == "not_identified"
+    assert "too short" in model.report_.evidence[-1].text
+
+
+def test_nulls_do_not_hide_that_a_cipher_is_prose():
+    cipher = (
+        simple(PROSE)
+        .replace(simple("e"), simple("e") + "7")
+        .replace(simple("t"), "#" + simple("t"))
+    )
+    model = up.Decipherer("en", nulls="7#%").fit(cipher)
+    assert model.plaintext_ == PROSE
+    assert "not in this text: %" in str(model.report_)
+
+
+def test_a_key_tells_how_a_short_message_is_written():
+    key = {f"{n:02}": letter for n, letter in enumerate("abcdefghijklmnopqrstuvwxyz")}
+    assert up.Decipherer("en").fit("190704", known=key).plaintext_ == "the"
+    key = dict(zip("ABCDEFabcdef", "theairsonwly", strict=True))
+    assert up.Decipherer("en").fit("ABC", known=key).plaintext_ == "the"
+
+
+def test_a_wrong_crib_is_named_as_the_likely_reason():
+    model = up.Decipherer("en", time=0.3).fit(
+        simple(LETTERS), known={simple("e"): "q", simple("t"): "z", simple("a"): "x"}
+    )
+    assert model.report_.verdict == "not_identified"
+    assert "is wrong" in model.report_.evidence[-1].text

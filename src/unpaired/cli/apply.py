@@ -22,12 +22,14 @@ def apply(
 ) -> None:
     """Label, decipher, adapt or translate new input with a saved model.
 
-    The verdict is the one on its training, except that an adapter judges the new images.
+    The verdict is the one on its training, but an adapter or a key also judges the new input.
     """
     from unpaired.cli import plaintext
     from unpaired.tasks.decipher import Decipherer
     from unpaired.tasks.loading import load
 
+    if model.suffix.lower() in plaintext.KEY_SUFFIXES:
+        raise InputError(f"{model}: not a saved model; to use a key, run `decipher --known`")
     delivery, loaded = Delivery(**wanted), load(model)
     if not hasattr(loaded, "set_params"):
         raise InputError(f"{model}: this is a prior, not a model; make one with --save")
@@ -36,8 +38,7 @@ def apply(
         name, text = plaintext.read_cipher(items)
         with naming(name):
             result = loaded._apply(text)
-        plaintext.deliver(loaded, name, result, delivery)
-        options.exit_by(loaded.report_.verdict)
+        options.exit_by(plaintext.deliver(loaded, name, result, delivery))
         return
     loaded.set_params(jobs=jobs, device=device, progress=not delivery.quiet)
     if hasattr(loaded, "predict_proba"):

@@ -58,6 +58,8 @@ def solve_lines(
     finally:
         if output and readings:
             write_atomically(output, "".join(f"{line}\n" for line in written).encode())
+        if len(written) < len(lines):
+            click.echo(f"\nStopped after {len(written):,} of {len(lines):,} lines.", err=True)
     if not readings:
         raise InputError(errors[0])
     for error in errors:

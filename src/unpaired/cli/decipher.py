@@ -100,5 +100,5 @@ def decipher(
             model.fit(text, **clues)
     finally:
         if hasattr(model, "report_"):  # as it has after an interrupt, too
-            plaintext.deliver(model, name, model._solved, delivery)
+            plaintext.deliver(model, name, model._solved, delivery, f" ({plaintext.OVERRULE})")
     options.exit_by(model.report_.verdict)

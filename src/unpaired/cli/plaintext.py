@@ -37,7 +37,7 @@ def read_cipher(file: Path) -> tuple[str, str]:
 def summary_of(model: Decipherer, plaintext: Plaintext) -> dict[str, Any]:
     """What ``--json`` prints."""
     return {
-        **model.report_.to_dict(),
+        **model._report_on(plaintext).to_dict(),
         "output": plaintext.text,
         "language": model.language_,
         "kind": model.kind_,
@@ -46,14 +46,15 @@ def summary_of(model: Decipherer, plaintext: Plaintext) -> dict[str, Any]:
     }
 
 
-def deliver(model: Decipherer, name: str, plaintext: Plaintext, delivery: Delivery) -> None:
-    """Every write is made even if another fails."""
-    output, key = delivery.output, model._key
-    hint = f" ({OVERRULE})" if hasattr(model, "_solved") else ""
+def deliver(
+    model: Decipherer, name: str, plaintext: Plaintext, delivery: Delivery, hint: str = ""
+) -> str:
+    """Returns the verdict. Every write is made even if another fails."""
+    output, key, report = delivery.output, model._key, model._report_on(plaintext)
     lines = [
         f"Read {name} as {plaintext.cipher}{hint}.",
         f"The best fit is a {model.kind_} cipher in {key.language.name}.",
-        str(model.report_),
+        str(report),
     ]
     if new := [show(entry.symbol) for entry in plaintext.entries if entry.letter == UNKNOWN]:
         lines.append(f"Not in the key, and so shown as {UNKNOWN}: {' '.join(new[:40])}")
@@ -67,7 +68,7 @@ def deliver(model: Decipherer, name: str, plaintext: Plaintext, delivery: Delive
 
             writes.callback(write_deciphered, delivery.report, model, plaintext)
         if output and suffix in KEY_SUFFIXES:
-            writes.callback(write_key, output, key.entries, model.report_.verdict)
+            writes.callback(write_key, output, key.entries, report.verdict)
         elif output and suffix == ".npy":
             writes.callback(write_numpy, output, plaintext.labels)
         elif output:
@@ -76,3 +77,4 @@ def deliver(model: Decipherer, name: str, plaintext: Plaintext, delivery: Delive
             writes.callback(click.echo, json.dumps(summary_of(model, plaintext)))
         elif not output or suffix in KEY_SUFFIXES:
             writes.callback(click.echo, plaintext.text)
+    return report.verdict

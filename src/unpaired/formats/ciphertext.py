@@ -1,7 +1,7 @@
 """A ciphertext as symbols to solve, and the layout that its plaintext is written back into."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -22,6 +22,8 @@ class Ciphertext:
     """Each distinct piece of the text, a symbol or layout. The first two are " " and a line end."""
     sequence: Ints
     """The text, as numbers of pieces."""
+    dropped: frozenset[str] = frozenset()
+    """The nulls that were in it."""
 
     @classmethod
     def of(cls, cut: str | Sequence[str], notation: Notation, nulls: Collection[str] = ()) -> Self:
@@ -38,7 +40,8 @@ class Ciphertext:
         kept = np.array([notation.fold(piece) not in nulls for piece in numbers])
         pieces = [piece for at, piece in enumerate(numbers) if kept[at] or at < 2]
         renumbered = (np.cumsum(kept | (np.arange(len(kept)) < 2)) - 1).astype(np.int32)
-        cipher = cls(notation, pieces, renumbered[sequence[kept[sequence]]])
+        dropped = frozenset(map(notation.fold, numbers)).intersection(nulls)
+        cipher = cls(notation, pieces, renumbered[sequence[kept[sequence]]], dropped)
         if not cipher.count:
             raise InputError("there are no symbols to solve; give the ciphertext itself")
         return cipher
@@ -79,12 +82,14 @@ class Ciphertext:
         places = np.flatnonzero((self.symbol_of != LAYOUT)[self.sequence])[starts]
         ends = np.flatnonzero(self.sequence == 1)
         moved = np.append(places, len(self.sequence))[np.searchsorted(places, ends)]
+        # Several lines inside one word make one line end, but an empty line stays.
+        moved = moved[(np.diff(moved, prepend=-1) > 0) | (np.diff(ends, prepend=-2) == 1)]
         # Punctuation stays with the word before it, and a line end takes the place of a space.
         spaces = np.setdiff1d(places, moved)
         at, what = np.append(moved, spaces), np.repeat([1, 0], [len(moved), len(spaces)])
         marked = np.where(self.sequence == 1, LAYOUT, self.sequence)
         sequence = np.insert(marked, at, what)
-        return type(self)(self.notation, self.pieces, sequence[sequence != LAYOUT])
+        return replace(self, sequence=sequence[sequence != LAYOUT])
 
     def spellings(self, letters: Sequence[str]) -> list[str]:
         """What each piece becomes if the symbols stand for these letters."""
@@ -109,4 +114,6 @@ class Ciphertext:
         return self.notation.split == "tokens" and bool((beside == 0).any())
 
     def __str__(self) -> str:
-        return f"{self.count:,} symbols, {len(self.symbols):,} different: {self.notation}"
+        odd = self.notation.split == "pairs" and any(len(symbol) < 2 for symbol in self.symbols)
+        slip = "; one is left over, so a character may be missing" if odd else ""
+        return f"{self.count:,} symbols, {len(self.symbols):,} different: {self.notation}{slip}"

@@ -13,7 +13,10 @@ from unpaired.formats import tables, text
 # A blank cell says nothing, so these are spelled out. A null stands for no letter.
 _NAMES = {" ": "(space)", "": "(null)"}
 _NAMED = {spelling: meaning for meaning, name in _NAMES.items() for spelling in (name, name[1:-1])}
-_HEADS = re.compile(r"(cipher|crypto)\W*(text|symbol|letter)?|symbols?|source|from|code|glyph|key")
+_SYMBOLS = re.compile(
+    r"(cipher|crypto)\W*(text|symbol|letter)?|symbols?|source|from|code|glyph|key"
+)
+_LETTERS = re.compile(r"(plain|clear)\W*(text|letter)?|letters?|target|text")
 
 
 class Entry(NamedTuple):
@@ -31,11 +34,13 @@ def read_key(path: Path) -> dict[str, str]:
         rows = list(
             tables.read_rows(re.sub(r"(?m)^\s*(\S+?) *(?:=|->|→) *(\w+) *$", _as_row, content))
         )
-        heads = [at for at, row in enumerate(rows[:8]) if _is_header(row.cells)]
-        for line, cells in rows[heads[0] + 1 if heads else 0 :]:
-            if len(cells) < 2 or not cells[1]:
+        headers = ((at + 1, _columns(row.cells)) for at, row in enumerate(rows[:8]))
+        start, columns = next(((at, found) for at, found in headers if found), (0, [0, 1]))
+        for line, row in rows[start:]:
+            cells = [row[column] if column < len(row) else "" for column in columns]
+            if not cells[1]:
                 continue  # a title, or a symbol left for the search
-            symbol, letter = (_NAMED.get(c.lower(), tables.as_typed(c)) for c in cells[:2])
+            symbol, letter = (_NAMED.get(c.lower(), tables.as_typed(c)) for c in cells)
             if not symbol:
                 raise InputError(f"line {line} has no symbol; write `symbol,letter`")
             if known.setdefault(symbol, letter).lower() != letter.lower():
@@ -63,8 +68,15 @@ def write_key(path: Path, entries: Iterable[Entry], verdict: str) -> None:
     write_atomically(path, tables.write_rows(table, delimiter).encode())
 
 
-def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 1 and bool(_HEADS.fullmatch(cells[0].lower()))
+def _columns(cells: list[str]) -> list[int]:
+    """Where a header puts the symbols and the letters. Empty for any other row."""
+    symbols, letters = (
+        [at for at, cell in enumerate(cells) if names.fullmatch(cell.lower())]
+        for names in (_SYMBOLS, _LETTERS)
+    )
+    if symbols and letters:
+        return [symbols[0], letters[0]]
+    return [0, 1] if symbols[:1] == [0] and len(cells) > 1 else []
 
 
 def _as_row(match: re.Match[str]) -> str:

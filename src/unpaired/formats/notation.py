@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, Self, get_args
 
@@ -14,10 +15,20 @@ Spaces = Literal["words", "ignore", "symbol"]
 SPLITS, SPACES = get_args(Split), get_args(Spaces)
 
 _SAMPLE = 1 << 15
-_HEADER = re.compile(r"^[ \t]*#[ \t]*([A-Za-z]{2}[\w -]*:(?!\S)|[A-Z]{3}[A-Z_ ]*:).*\n?", re.M)
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
+# A row of a cipher can start with "#" too, so a header must look like words.
+_HEADER = re.compile(
+    r"""^[ \t]*\#(
+        [ \t]*([A-Za-z]{2}[\w -]*:(?!\S) | [A-Z]{3}[A-Z_ ]*: | [A-Z][a-z]{3}[a-z_ ]*: | ID:)
+        | [ ][A-Za-z ]*[a-z]{4}
+    ).*\n?""",
+    re.M | re.X,
+)
+_ROW_NUMBER = re.compile(r"^[ \t]*(\d+)[.:)][ \t]+", re.M)
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]|\x1b\\[[\\d;]*m")
 _CID, _NUMBER, _SINGLE, _NAME = r"\(cid:\d+\)|\S", r"\d+", r"\S+", r"[^\s,;|\"]+"
+_GRID = r"\s*(?:[^\s\d|/](?: |\t| *\n\s*|$))+"  # single characters, evenly spaced
 _PUNCTUATION = set(".,;:!?'\"-‘’“”«»—–…")
+_STOPS = set(".,;:!?")
 # Of all gaps between symbols, the shares that word breaks can be.
 _FEWEST_BREAKS, _MOST_BREAKS = 0.07, 0.45
 _SPLIT_WORDS = {
@@ -37,13 +48,17 @@ _SPACES_WORDS = {
 class Notation:
     split: Split
     spaces: Spaces
+    punctuated: bool = False
+    """Whether punctuation is only that, though the symbols are not letters."""
 
     @classmethod
     def detect(cls, body: str, split: str | None = None, spaces: str | None = None) -> Self:
         """The likeliest notation that agrees with what is given."""
-        sample = body[:_SAMPLE]
+        sample, overruled = body[:_SAMPLE], split == "characters"
         if split is None and _is_digit_stream(sample):
             split = "pairs"
+        elif split is None and spaces is None and re.fullmatch(_GRID, sample):
+            spaces = "ignore"
         elif split is None and spaces != "symbol" and _has_tokens(sample):
             split = "tokens"
         if split == "tokens":
@@ -53,7 +68,9 @@ class Notation:
             split = split or ("letters" if _is_prose(sample, spaces) else "characters")
         if spaces == "symbol" and split in ("tokens", "pairs"):
             raise InputError(f"spaces cannot be symbols among {split}; split it into characters")
-        return cls(one_of("split", split, SPLITS), one_of("spaces", spaces, SPACES))  # type: ignore[arg-type]
+        plain = cls(one_of("split", split, SPLITS), one_of("spaces", spaces, SPACES))  # type: ignore[arg-type]
+        could_be = spaces == "words" and split in ("characters", "tokens") and not overruled
+        return replace(plain, punctuated=could_be and _is_punctuated(plain.cut(sample)))
 
     def cut(self, body: str) -> str | list[str]:
         """The text piece by piece, with " " for a space that means something and line ends kept."""
@@ -71,9 +88,10 @@ class Notation:
             names = (
                 [text] if len(text) == 1 else re.findall(_CID if "(cid:" in text else _NAME, text)
             )
-            return [
-                n for name in names for n in (_pairs(name) if self.split == "pairs" else [name])
-            ]
+            if self.split == "tokens":
+                return names
+            # A spreadsheet drops the zero of "07".
+            return [n for name in names for n in _pairs(name.zfill(2) if name.isdigit() else name)]
         return [self.fold(c) for c in text if self.spaces == "symbol" or not c.isspace()]
 
     def fold(self, piece: str) -> str:
@@ -82,17 +100,39 @@ class Notation:
     def is_symbol(self, piece: str) -> bool:
         if piece.isspace():
             return piece == " " and self.spaces == "symbol"
-        return self.split != "letters" or _is_letter(piece)
+        if self.split == "letters":
+            return _is_letter(piece)
+        return not (self.punctuated and piece in _PUNCTUATION)
 
     def __str__(self) -> str:
-        return f"{_SPLIT_WORDS[self.split]}, {_SPACES_WORDS[self.spaces]}"
+        return f"{_SPLIT_WORDS[self.split]}, {_SPACES_WORDS[self.spaces]}" + (
+            " and punctuation" if self.punctuated else ""
+        )
 
 
 def body_of(text: str) -> str:
-    """The cipher without header lines, invisible marks or unusual blanks."""
+    """The cipher without header lines, row numbers, rules, invisible marks or unusual blanks."""
     text = re.sub(r"\r+\n|[\r\f\v\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", text))
     text = re.sub(r"[^\S \t\n]", " ", _HEADER.sub("", _INVISIBLE.sub("", text)))
+    rows = [int(number) for number in _ROW_NUMBER.findall(text[:_SAMPLE])]
+    if len(rows) >= 3 and rows == list(range(1, len(rows) + 1)):
+        text = _ROW_NUMBER.sub("", text)
+    if text.count("|") >= 12 and _is_ruled(text[:_SAMPLE]):
+        text = re.sub(r"(?m)^ | $", "", re.sub(r" *\| *", " ", text))
     return text.strip("\n")
+
+
+def _is_ruled(sample: str) -> bool:
+    """Whether bars stand between all symbols, as in a table, and not between words."""
+    cells = [cell for cell in map(str.strip, re.split(r"[|\n]", sample)) if cell]
+    return sum(bool(re.fullmatch(r".|\d{2,3}", cell)) for cell in cells) >= 0.95 * len(cells)
+
+
+def _is_punctuated(pieces: Sequence[str]) -> bool:
+    """Whether stops and commas all end words, as they would not if they were symbols."""
+    after = [then for piece, then in pairwise([*pieces, " "]) if piece in _STOPS]
+    final = sum(then.isspace() or then in _PUNCTUATION for then in after)
+    return 0 < 0.9 * len(after) <= final
 
 
 def _is_letter(character: str) -> bool:
@@ -130,6 +170,7 @@ def _has_tokens(sample: str) -> bool:
     if pattern != _NAME or len(tokens) < 4:
         return len(tokens) >= 4
     listed = sample.count(",") + sample.count(";") >= 0.6 * len(tokens)
+    listed &= len(set(tokens)) <= 0.85 * len(tokens) or max(map(len, tokens)) <= 3
     numbered = sum(bool(re.fullmatch(r"\D*\d+\D?", token)) for token in tokens) >= 0.9 * len(tokens)
     pairs = sum(len(token) == 2 for token in tokens) >= 0.9 * len(tokens)
     return listed or numbered or pairs or (_recur(tokens) and not _repeats_itself(tokens))
@@ -147,7 +188,7 @@ def _tokens(body: str) -> list[str]:
     parts = re.split(f"({_token_pattern(body[:_SAMPLE])})", body)
     tokens, gaps = parts[1::2], parts[2::2]
     marks = {mark for mark in "|/" if _could_be_breaks([token == mark for token in tokens])}
-    aligned = len(set(map(len, tokens))) > 1  # numbers of several widths may be padded to columns
+    aligned = _fill_columns(tokens, gaps) or _fill_columns(tokens[1:], gaps)
 
     def kind(gap: str) -> str:
         return gap.strip() or ("  " if len(gap) > 1 and not aligned else gap[:1])
@@ -167,6 +208,13 @@ def _tokens(body: str) -> list[str]:
     return pieces
 
 
+def _fill_columns(tokens: list[str], gaps: list[str]) -> bool:
+    """Whether the gaps pad the tokens to one width."""
+    padded = zip(tokens, gaps, strict=False)
+    widths = Counter(len(token + gap) for token, gap in padded if gap and "\n" not in gap)
+    return max(widths.values(), default=0) >= 0.95 * widths.total()
+
+
 def _could_be_breaks(marked: list[bool]) -> bool:
     doubled = sum(map(all, pairwise(marked)))
     share = sum(marked) / max(len(marked), 1)
@@ -183,8 +231,8 @@ def _with_bars_as_spaces(body: str) -> str:
 def _pairs(body: str) -> list[str]:
     """Characters two by two. A line may end in the middle of a pair."""
     pieces: list[str] = []
-    for first, between, second, blank in re.findall(r"(\S)(\s*)(\S)|(\s)", body):
-        pieces += [blank] if blank else [first + second, *"\n" * between.count("\n")]
+    for first, between, second, lone in re.findall(r"(\S)(\s*)(\S)|(\s|\S)", body):
+        pieces += [lone] if lone else [first + second, *"\n" * between.count("\n")]
     return pieces
 
 
@@ -196,10 +244,11 @@ def _meaning_of_spaces(sample: str, split: str | None) -> Spaces:
     inner = groups[:-1]
     if len(inner) >= 3 and Counter(inner).most_common(1)[0][1] >= 0.85 * len(inner):
         return "ignore"
-    if split != "pairs" and len(sample) >= 100:
+    if split != "pairs" and len(sample) >= 100 and len(groups) > len(lines) + 2:
         rival, count = Counter("".join(sample.split())).most_common(1)[0]
-        if count > 1.3 * len(groups) and _could_be_breaks([c == rival for c in sample]):
-            return "symbol" if count > 0.14 * len(sample) else "words"
+        common = count > max(1.3 * len(groups), 0.14 * len(sample))
+        if common and _could_be_breaks([c == rival for c in sample]):
+            return "symbol"
     return "words" if sum(groups) <= (32 if split == "pairs" else 16) * len(groups) else "ignore"
 
 
@@ -218,6 +267,8 @@ def _is_prose(sample: str, spaces: str) -> bool:
             and strange <= 0.1 * letters
             and shaped.count(".") <= 0.4 * letters
         )
+    if 0 < shaped.count("a") < shaped.count("A"):  # no writer scatters small letters in capitals
+        return False
     stray = min(shaped.count("a"), shaped.count("A")) + shaped.count(".")
     return "#" not in shaped and "0" not in shaped and stray <= 0.1 * letters
 

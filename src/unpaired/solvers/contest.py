@@ -97,7 +97,6 @@ class Contest:
         """The leader's gain for each letter, after each restart."""
         self.shuffled_gain: float | None = None
         """The best gain on the same symbols shuffled, once that has been searched."""
-        self.seconds = 0.0
         self.ending: Ending = "interrupted"  # until it has ended in another way
 
     @property

@@ -40,7 +40,6 @@ def solve(
         ending, contest.ending = contest.ending, "interrupted"  # a verdict needs this search too
         contest.shuffled_gain = _shuffled_gain(contest.leader, deadline, rng, jobs)
         contest.ending = ending
-    contest.seconds = time.monotonic() - start
 
 
 def _polish(leader: Rival, rng: np.random.Generator) -> None:

@@ -4,13 +4,28 @@ from functools import cached_property
 
 import numpy as np
 
-from unpaired.arrays import Ints
+from unpaired.arrays import Array, Ints
 from unpaired.kernels.annealing import Windows, windows_of
 from unpaired.kernels.automaton import GAP, Passages, passages_of
 
 MAX_SYMBOLS = 10_000
 NGRAMS, NGRAMS_A_SYMBOL = 2000, 24  # how many the annealer gets, whichever is more
 EXAMPLES, REACH = 16, 6  # passages for each symbol, and their length on each side of it
+REPEAT, REPEAT_SAMPLE = 16, 20_000  # a run this long that comes again is a copy
+
+
+def without_copies(text: Ints) -> Ints:
+    """The text, less its repeated passages if it has many: a copy is no fresh evidence."""
+
+    def is_copy(part: Ints) -> Array:
+        hashes = np.zeros(max(len(part) - REPEAT + 1, 0), np.int64)
+        for place in range(REPEAT):
+            hashes = hashes * 1_000_003 + part[place : place + len(hashes)]
+        again = np.ones(len(hashes) + 1, np.int8)
+        again[np.unique(hashes, return_index=True)[1]] = again[-1] = 0
+        return np.asarray(np.convolve(again, np.ones(REPEAT, np.int8))[: len(part)] > 0)
+
+    return text[~is_copy(text)] if is_copy(text[:REPEAT_SAMPLE]).mean() > 0.4 else text
 
 
 class Digest:

@@ -1,7 +1,9 @@
 """Solving a substitution cipher."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Self
+
+import numpy as np
 
 from unpaired import modelfile
 from unpaired.alphabet import Symbol, as_symbols, show
@@ -18,13 +20,14 @@ from unpaired.restarts import count_jobs, generator
 from unpaired.solvers.consensus import consensus
 from unpaired.solvers.contest import Contest
 from unpaired.solvers.deciphering import solve
-from unpaired.tasks.decipher_clues import Clues
-from unpaired.tasks.decipher_key import Key, Plaintext, cut
+from unpaired.tasks.decipher_clues import Clues, read_with_clues
+from unpaired.tasks.decipher_key import Key, Plaintext
 from unpaired.tasks.decipher_rivals import KINDS, Account, accounts_of
-from unpaired.tasks.decipher_verdict import Outcome
+from unpaired.tasks.decipher_verdict import Outcome, judge_more
 from unpaired.tasks.estimator import Estimator
 
 KIND = "decipherer"
+NOT_FITTED = "the model is not fitted; call its fit(ciphertext) first"
 
 
 class Decipherer(Estimator):
@@ -100,9 +103,9 @@ class Decipherer(Estimator):
         kind = None if self.kind is None else one_of("kind", self.kind, KINDS)
         priors = list(bundled.LANGUAGES) if self.prior is None else [self.prior]
         languages, rng = [Language.of(prior) for prior in priors], generator(self.seed)
-        pieces, notation = cut(ciphertext, self.split, self.spaces)
-        clues = Clues.of(notation, known, cribs, self.nulls)
-        cipher = Ciphertext.of(pieces, notation, clues.nulls)
+        cipher, clues = read_with_clues(
+            ciphertext, self.split, self.spaces, known, cribs, self.nulls
+        )
         integers = not isinstance(ciphertext, str) and as_symbols(ciphertext).dtype.kind == "i"
         accounts = accounts_of(cipher, languages, kind, clues)
         contest = Contest([account.rival for account in accounts])
@@ -119,11 +122,11 @@ class Decipherer(Estimator):
     @property
     def key_(self) -> dict[Symbol, Symbol]:
         """Each symbol's letter; a null's is ``""``. Correct it through ``fit(known=...)``."""
-        return {entry.symbol: entry.letter for entry in self._key.entries}
+        return {entry.symbol: entry.letter for entry in self._entries}
 
     @property
     def confidence_(self) -> dict[Symbol, float]:
-        return {entry.symbol: entry.confidence for entry in self._key.entries}
+        return {entry.symbol: entry.confidence for entry in self._entries}
 
     def predict(self, ciphertext: Any) -> str:
         """More text in the same key, as plain text. A symbol that the key lacks becomes U+FFFD."""
@@ -183,7 +186,7 @@ class Decipherer(Estimator):
             return symbol.upper() if cipher.in_capitals and len(symbol.upper()) == 1 else symbol
 
         symbols = list(map(name, cipher.symbols))
-        found = zip(symbols, *solution, leader.puzzle.digest.counts, strict=False)
+        found = zip(symbols, *solution, np.bincount(cipher.codes(breaks=False)), strict=False)
         absent = {s: n for s, n in clues.letters_in(alphabet).items() if s not in cipher.symbols}
         entries = [
             *(
@@ -194,18 +197,33 @@ class Decipherer(Estimator):
             *(Entry(name(symbol), "", 1.0, 0) for symbol in sorted(clues.nulls)),
         ]
         self._key = Key(entries, language, cipher.notation)
-        self._seconds = contest.seconds  # not in the report, which the same seed must repeat
         self._solved = self._key.apply(cipher)
         self.language_, self.kind_, self.plaintext_ = language.code, kind, self._solved.text
         notes = [f"Known, but not in this text: {' '.join(map(show, absent))}."] if absent else []
-        outcome = Outcome(contest, leader.best, solution, symbols, language.name)
+        if unused := sorted(clues.nulls - cipher.dropped):
+            notes.append(f"Named as nulls, but not in this text: {' '.join(map(show, unused))}.")
+        has_clues = bool(clues.known or clues.cribs)
+        outcome = Outcome(contest, leader.best, solution, symbols, language.name, has_clues)
         self.report_: Report = outcome.report(notes)
+
+    @property
+    def _entries(self) -> list[Entry]:
+        if not hasattr(self, "report_"):
+            raise AttributeError(NOT_FITTED)
+        return self._key.entries
 
     def _fitted_key(self) -> Key:
         if not hasattr(self, "report_"):
-            raise InputError("the model is not fitted; call its fit(ciphertext) first")
+            raise InputError(NOT_FITTED)
         return self._key
 
     def _apply(self, ciphertext: Any) -> Plaintext:
         key = self._fitted_key()
         return key.apply(key.read(ciphertext, self.spaces))
+
+    def _report_on(self, plaintext: Plaintext) -> Report:
+        """The report of the fit, and for any other text whether the key suits it."""
+        if plaintext.text == self.plaintext_:
+            return self.report_
+        finding = judge_more(plaintext, self._key.language)
+        return replace(self.report_, evidence=[finding, *self.report_.evidence])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -9,12 +10,15 @@ import numpy as np
 from unpaired.alphabet import Alphabet
 from unpaired.arrays import Ints
 from unpaired.errors import InputError
-from unpaired.formats.notation import Notation
+from unpaired.formats.ciphertext import Ciphertext
+from unpaired.formats.notation import Notation, body_of
 from unpaired.priors.compiled import Compiled
 from unpaired.priors.forms import in_form
 from unpaired.solvers.annealing import Crib, Puzzle
 from unpaired.solvers.digest import Digest
+from unpaired.tasks.decipher_key import cut
 
+MANY_KNOWN = 10  # symbols, which make a whole key and not a guess
 SIMPLE_FIX = "correct that, or let the kind be homophonic"
 
 
@@ -26,14 +30,12 @@ class Clues:
     nulls: frozenset[str]
 
     @classmethod
-    def of(cls, notation: Notation, known: Any, cribs: Any, nulls: Any) -> Self:
-        if known is not None and not isinstance(known, Mapping):
-            raise InputError("known must be a dict from symbols to letters, such as {'X': 'e'}")
+    def of(cls, notation: Notation, known: Mapping[Any, Any], cribs: Any, nulls: Any) -> Self:
         silent = {
             symbol for text in _strings("nulls", nulls) for symbol in notation.symbols_in(text)
         }
         pairs: dict[str, str] = {}
-        for run, plain in (known or {}).items():
+        for run, plain in known.items():
             symbols, plain = notation.symbols_in(str(run)), str(plain)
             if not plain:
                 silent.update(symbols)
@@ -87,9 +89,41 @@ class Clues:
         )
 
 
+def read_with_clues(
+    ciphertext: Any, split: str | None, spaces: str | None, known: Any, cribs: Any, nulls: Any
+) -> tuple[Ciphertext, Clues]:
+    """The cipher and its clues. They help to tell how it is written, above all if it is short."""
+    if known is not None and not isinstance(known, Mapping):
+        raise InputError("known must be a dict from symbols to letters, such as {'X': 'e'}")
+    pieces, notation = cut(ciphertext, split, spaces)
+    if isinstance(ciphertext, str) and split is None:
+        if implied := _split_implied(known or {}, notation, body := body_of(ciphertext)):
+            pieces, notation = cut(ciphertext, implied, spaces)
+        elif notation.split == "characters" and nulls is not None:
+            signs = {ord(c): None for c in "".join(_strings("nulls", nulls)) if not c.isalpha()}
+            without = Notation.detect(body.translate(signs | {32: " "}), None, spaces)
+            if without.split == "letters":
+                pieces, notation = without.cut(body), without
+    clues = Clues.of(notation, known or {}, cribs, nulls)
+    return Ciphertext.of(pieces, notation, clues.nulls), clues
+
+
+def _split_implied(known: Mapping[Any, Any], notation: Notation, body: str) -> str | None:
+    """What a key says that a symbol is, where the text alone suggests otherwise."""
+    letters = {str(symbol): str(letter).lower() for symbol, letter in known.items()}
+    if notation.split == "letters" and len(letters) > MANY_KNOWN:
+        cased = any(letters.get(s.swapcase(), letter) != letter for s, letter in letters.items())
+        return "characters" if cased else None
+    if notation.split == "characters" and letters and "".join(body.split()).isdecimal():
+        return "pairs" if all(len(s) == 2 > len(letter) for s, letter in letters.items()) else None
+    return None
+
+
 def _strings(name: str, given: Any) -> list[str]:
     if given is None or isinstance(given, str):
         return [given] if given else []
+    if isinstance(given, Integral):
+        return [str(given)]
     if not isinstance(given, Iterable):
         raise InputError(f"{name} must be a string or a list of them, not {given!r}")
     return [str(each) for each in given]

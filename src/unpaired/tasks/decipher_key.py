@@ -1,6 +1,6 @@
 """A solved key, and the text that it makes of a cipher."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -57,6 +57,7 @@ class Key:
         pieces, notation = cut(ciphertext, split, "symbol" if were_symbols else spaces)
         if notation.spaces == "symbol" and not were_symbols:
             pieces, notation = cut(ciphertext, split, self.notation.spaces)
+        notation = replace(notation, punctuated=self.notation.punctuated)
         return Ciphertext.of(pieces, notation, set(map(notation.fold, self.nulls)))
 
     def apply(self, cipher: Ciphertext) -> Plaintext:

@@ -9,7 +9,7 @@ from unpaired.formats.ciphertext import Ciphertext
 from unpaired.priors.compiled import Compiled
 from unpaired.priors.language import Language
 from unpaired.solvers.contest import Rival
-from unpaired.solvers.digest import MAX_SYMBOLS, Digest
+from unpaired.solvers.digest import MAX_SYMBOLS, Digest, without_copies
 from unpaired.tasks.decipher_clues import Clues
 
 KINDS = ("simple", "homophonic")
@@ -41,7 +41,7 @@ def accounts_of(
             "none of the known symbols is in the cipher; put the symbol first and its letter second"
         )
     breaks = cipher.notation.spaces == "words" and languages[0].in_form("spaced") is not None
-    digest = Digest(cipher.codes(breaks), len(cipher.symbols) + breaks)
+    digest = Digest(without_copies(cipher.codes(breaks)), len(cipher.symbols) + breaks)
     hides_spaces = not breaks and (" " in clues.known.values() or _has_spacelike(digest))
     accounts, refusals = [], []
     for place, language in enumerate(languages):

@@ -6,10 +6,13 @@ import numpy as np
 
 from unpaired.alphabet import Symbol, show
 from unpaired.arrays import Ints
+from unpaired.priors.language import Language
 from unpaired.report import Finding, Report, grade
-from unpaired.solvers.annealing import Attempt
+from unpaired.solvers.annealing import Attempt, Puzzle
 from unpaired.solvers.consensus import Solution
 from unpaired.solvers.contest import QUORUM, Contest, fit_of, gain_of
+from unpaired.solvers.digest import Digest
+from unpaired.tasks.decipher_key import UNKNOWN, Plaintext
 
 SURE = 0.9  # the confidence below which a symbol is uncertain
 GOOD_FIT, SOME_FIT = 0.55, 0.35
@@ -29,6 +32,7 @@ class Outcome:
     solution: Solution
     symbols: list[Symbol]
     language: str
+    has_clues: bool
 
     def report(self, notes: list[str]) -> Report:
         unsure = self.solution.confidence[: len(self.symbols)] < SURE
@@ -127,6 +131,8 @@ class Outcome:
                 f"different symbols take about {enough:,} in all, and there are {length:,}. "
                 "More text, known symbols or a crib would help."
             )
+        if self.has_clues:
+            return "Likely reason: a known symbol or a crib is wrong. Try it without them."
         lead = gain_of(self.best) - (self.contest.shuffled_gain or 0)
         if lead > self._needed(CLEAR_LEAD) + 0.05 * puzzle.digest.seen.sum():
             return (
@@ -145,6 +151,28 @@ class Outcome:
             "Likely reason: the symbols look random. If this is a homophonic cipher, more time, "
             "known symbols or a crib may solve it."
         )
+
+
+def judge_more(plaintext: Plaintext, language: Language) -> Finding:
+    """Whether more text is in the key at all. No search flatters it, so a few words can tell."""
+    labels = plaintext.labels
+    letters, text = np.unique(labels[labels != UNKNOWN], return_inverse=True)
+    if (missing := 1 - len(text) / len(labels)) > SOME_DOUBTS:
+        return Finding("not_identified", f"The key lacks {missing:.0%} of the new text's symbols.")
+    forms = (language.in_form("letters"), language.in_form("spaced"))
+    spelled = set(map(str, letters))
+    fitting = (form for form in forms if form and spelled <= set(map(str, form.alphabet.symbols)))
+    prior = next(fitting, None) or language.as_given()
+    allowed = np.array([[str(s) == str(n) for s in prior.alphabet.symbols] for n in letters])
+    puzzle = Puzzle(Digest(text, len(letters)), prior, allowed, one_to_one=False)
+    score = puzzle.attempt(1, np.random.default_rng(0), lambda: True).score
+    gain = score - puzzle.digest.seen @ np.log(allowed @ prior.frequencies)
+    manner = "reads" if gain >= 0 else "hardly reads" if gain >= -LUCK else "does not read"
+    return Finding(
+        grade(gain >= 0 and missing <= FEW_DOUBTS, gain >= -LUCK),
+        f"In this key, which has {1 - missing:.0%} of its symbols, the new text {manner} like "
+        f"{language.name}. The other evidence is of the cipher that was solved.",
+    )
 
 
 def period_of(text: Ints) -> int | None:

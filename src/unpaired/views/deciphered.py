@@ -22,7 +22,7 @@ def write_deciphered(path: PathLike, model: Decipherer, plaintext: Plaintext) ->
     write_page(
         path,
         "deciphered.html",
-        model.report_,
+        model._report_on(plaintext),
         measure="nats a letter",
         step="restart",
         subject=f"A {model.kind_} cipher in {model._key.language.name}, read as {cipher}",
