@@ -15,7 +15,10 @@ ORDER, LETTERS = 5, 26
 
 
 def five_grams() -> Floats:
-    return np.log(table_of(up.load_prior("en")).conditional(ORDER)).astype(np.float32).ravel()
+    """Mixed with trigrams, which solves several times as often as 5-grams plain or clipped."""
+    table = table_of(up.load_prior("en"))
+    long, short = (table.conditional(order).reshape(-1, LETTERS**3) for order in (ORDER, 3))
+    return np.log(0.7 * long + 0.3 * short).astype(np.float32).ravel()
 
 
 def restart(

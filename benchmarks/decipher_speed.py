@@ -35,9 +35,9 @@ from unpaired.tasks.decipher_rivals import accounts_of
 SOLVED = 0.9
 # The baseline's best of several lengths and temperatures for each cipher. Ours is not tuned so.
 BASELINE = {
-    "z408": (200_000, (1.0, 0.6)),
-    "z340_untransposed": (2_000_000, (0.8, 0.55)),
-    "beale2": (2_000_000, (1.0, 0.7)),
+    "z408": (200_000, (0.52, 0.42)),
+    "z340_untransposed": (400_000, (0.6, 0.45)),
+    "beale2": (1_000_000, (0.7, 0.55)),
 }
 ONE_KERNEL = "import numba\n@numba.njit(cache=True)\ndef f(x):\n    return x + 1\nf(1)\n"
 
