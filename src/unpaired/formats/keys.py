@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unpaired.alphabet import Symbol
-from unpaired.atomic import write_atomically
 from unpaired.errors import InputError, naming
 from unpaired.formats import tables, text
 
@@ -63,9 +62,7 @@ def write_key(path: Path, entries: Iterable[Entry], verdict: str) -> None:
         )
         for symbol, letter, sure, times in entries
     ]
-    table = [("symbol", "letter", "confidence", "count", "verdict"), *rows]
-    delimiter = "\t" if path.suffix.lower() == ".tsv" else ","
-    write_atomically(path, tables.write_rows(table, delimiter).encode())
+    tables.write_table(path, [("symbol", "letter", "confidence", "count", "verdict"), *rows])
 
 
 def _columns(cells: list[str]) -> list[int]:

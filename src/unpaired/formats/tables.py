@@ -6,15 +6,19 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from unpaired.arrays import Floats
+from unpaired.atomic import write_atomically
 from unpaired.errors import InputError
 
+SUFFIXES = (".csv", ".tsv")
+
 _DELIMITERS = "\t;,| "  # in order of preference: a comma may be a decimal mark, a space padding
-_SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200
 _NUMBER = re.compile(r"[-+−]?([\d.,'’\s]*\d[.,]?(e[-+]?\d+)?|nan|inf(inity)?)", re.I)
 _NO_FEATURES = {"", "id", "index", "unnamed: 0", "sequence", "label", "target", "class"}
 _FORMULA = tuple("=+-@\t\r")
@@ -35,12 +39,12 @@ class Table(NamedTuple):
 
 def read_rows(text: str) -> Iterator[Row]:
     """The rows that hold anything, with trimmed cells and no empty ones at the end."""
-    return _split(text, _delimiter(text))
+    return split_rows(text, delimiter_of(text))
 
 
 def read_numbers(text: str) -> Table:
     """A table of numbers, after any title and header."""
-    delimiter = _delimiter(text)
+    delimiter = delimiter_of(text)
     header, rows, notes = _skip_heading(text, delimiter)
     first = next(rows)
     names = [name.lower() for name in header or ["?"] * len(first.cells)]
@@ -49,7 +53,7 @@ def read_numbers(text: str) -> Table:
         raise InputError(f"no column holds a feature ({', '.join(header)}); give the items' values")
     dropped = [name for name in header if name.lower() in _NO_FEATURES - {"sequence"}]
     notes += [f"ignored the column {name!r}" for name in dropped]
-    comma = _has_decimal_commas(text, delimiter, first.line)
+    comma = has_decimal_commas(text, delimiter, first.line)
     values, sequences, grouped = [], [], "sequence" in names
     for row in chain([first], rows):
         if not columns[-1] < len(row.cells) <= len(names):
@@ -77,12 +81,19 @@ def write_rows(rows: Iterable[Iterable[object]], delimiter: str) -> str:
     return out.getvalue()
 
 
+def write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """Write TSV or CSV, as the path's extension says."""
+    write_atomically(
+        path, write_rows(rows, "\t" if path.suffix.lower() == ".tsv" else ",").encode()
+    )
+
+
 def as_typed(cell: str) -> str:
     """A cell without the apostrophe that keeps a spreadsheet from running it."""
     return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA) else cell
 
 
-def _split(text: str, delimiter: str) -> Iterator[Row]:
+def split_rows(text: str, delimiter: str) -> Iterator[Row]:
     lines = (match[0] for match in re.finditer(r".*\n|.+", text))
     reader = csv.reader(
         map(str.strip, lines) if delimiter == " " else lines,
@@ -100,9 +111,9 @@ def _split(text: str, delimiter: str) -> Iterator[Row]:
         raise InputError(f"line {reader.line_num} is not CSV ({error}); check its quotes") from None
 
 
-def _delimiter(text: str) -> str:
+def delimiter_of(text: str) -> str:
     """The first delimiter that splits most rows."""
-    lines = [match[0].strip(" ") for match in islice(re.finditer(r".*\S.*", text), _SAMPLE_ROWS)]
+    lines = [match[0].strip(" ") for match in islice(re.finditer(r".*\S.*", text), SAMPLE_ROWS)]
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
     splitting = (d for d in _DELIMITERS if 2 * sum(d in line for line in unquoted) > len(lines))
     return next(splitting, ",")
@@ -110,8 +121,8 @@ def _delimiter(text: str) -> str:
 
 def _skip_heading(text: str, delimiter: str) -> tuple[list[str], Iterator[Row], list[str]]:
     """The header if there is one, the rows after it, and notes on what was skipped."""
-    rows = _split(text, delimiter)
-    sample = list(islice(rows, _SAMPLE_ROWS))
+    rows = split_rows(text, delimiter)
+    sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise InputError("there are no rows; give one row of numbers for each item")
     width = Counter(len(row.cells) for row in reversed(sample)).most_common(1)[0][0]
@@ -139,12 +150,12 @@ def _skip_heading(text: str, delimiter: str) -> tuple[list[str], Iterator[Row], 
     raise InputError("there are no rows of numbers; give one for each item")
 
 
-def _has_decimal_commas(text: str, delimiter: str, first_line: int) -> bool:
+def has_decimal_commas(text: str, delimiter: str, first_line: int) -> bool:
     """Whether a comma in a number is its decimal mark, or else groups thousands."""
     if "," not in text or (delimiter == "," and '"' not in text):
         return False
     doubtful, points = None, False
-    for line, cells in _split(text, delimiter):
+    for line, cells in split_rows(text, delimiter):
         for cell in filter(_NUMBER.fullmatch, cells if line >= first_line else []):
             if "," in cell and not re.fullmatch(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", cell):
                 return True
@@ -165,16 +176,22 @@ def _numbers(row: Row, columns: list[int], comma: bool) -> Floats:
             return np.array(cells, np.float64)
         except ValueError:
             pass
-    values, grouping = np.empty(len(cells)), r"[.'’\s]" if comma else r"[,'’\s]"
-    for i, cell in enumerate(cells):
-        plain = cell.replace("−", "-")
-        if re.match(rf"[-+]?[1-9]\d{{0,2}}{grouping}\d{{3}}\b", plain):
-            plain = re.sub(grouping, "", plain)
-        try:
-            values[i] = float(plain.replace(",", ".") if comma and "." not in plain else plain)
-        except ValueError:
-            raise InputError(
-                f"line {row.line}, column {columns[i] + 1} holds {cell[:40]!r}, not a number; "
-                "correct it, or remove the column if it is not a feature"
-            ) from None
-    return values
+    values = [number_in(cell, comma) for cell in cells]
+    if None in values:
+        at = values.index(None)
+        raise InputError(
+            f"line {row.line}, column {columns[at] + 1} holds {cells[at][:40]!r}, not a number; "
+            "correct it, or remove the column if it is not a feature"
+        )
+    return np.array(values)
+
+
+def number_in(cell: str, comma: bool) -> float | None:
+    """The cell as a number, if it is one. ``comma`` says whether that is the decimal mark."""
+    plain, grouping = cell.replace("−", "-"), r"[.'’\s]" if comma else r"[,'’\s]"
+    if re.match(rf"[-+]?[1-9]\d{{0,2}}{grouping}\d{{3}}\b", plain):
+        plain = re.sub(grouping, "", plain)
+    try:
+        return float(plain.replace(",", ".") if comma and "." not in plain else plain)
+    except ValueError:
+        return None
