@@ -147,11 +147,13 @@ def length() -> None:
         whole = time.perf_counter() - began
         cipher, clues = read_with_clues(plain.translate(key), *[None] * 5)
         accounts = accounts_of(cipher, [Language.of("en")], None, clues)
-        contest, rng = Contest([account.rival for account in accounts]), np.random.default_rng(0)
-        contest.rivals[0].puzzle.attempt(1, rng, lambda: True)  # counts the text
-        began = time.perf_counter()
-        solve(contest, 5, rng, count_jobs(None), lambda _: None)
-        search = time.perf_counter() - began
+        seconds = []
+        for rng in map(np.random.default_rng, range(12)):  # the first counts the text
+            contest = Contest([Rival(a.rival.puzzle, a.rival.handicap) for a in accounts])
+            began = time.perf_counter()
+            solve(contest, 5, rng, count_jobs(None), lambda _: None)
+            seconds.append(time.perf_counter() - began)
+        search = np.median(seconds[1:])
         error = ciphers.Case("", plain).error(model.plaintext_)
         print(f"{size:,} letters: search {search:.3f} s, fit {whole:.2f} s, error {error:.3%}")
 

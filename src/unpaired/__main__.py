@@ -1,3 +1,3 @@
-from unpaired.cli import main
+from unpaired.cli import run
 
-main(prog_name="unpaired")
+run()

@@ -15,6 +15,7 @@ from unpaired.solvers.digest import Digest
 
 PATIENCE = 4  # reheats in a row that find nothing better
 SHUFFLED_SHARE = 1 / 8  # of the time, and of the leader's restarts
+BEYOND_DOUBT = 5.0  # nats a symbol, several times what any shuffled cipher gains
 LEAST_SECONDS = 0.02  # for the shuffled cipher, even if the search overran
 
 
@@ -66,7 +67,8 @@ def _shuffled_gain(leader: Rival, deadline: float, rng: np.random.Generator, job
         return time.monotonic() > deadline
 
     attempts: list[Attempt] = []
-    count = max(2, int(SHUFFLED_SHARE * len(leader.attempts)))
+    beyond_doubt = gain_of(leader.best) >= BEYOND_DOUBT * len(puzzle.free)
+    count = 1 if beyond_doubt else max(2, int(SHUFFLED_SHARE * len(leader.attempts)))
     with restart_stream(rng, jobs) as run:
         for attempt in run([partial(puzzle.attempt, leader.best.sweeps, stop=late)] * count):
             attempts.append(attempt)
