@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from unpaired.priors.ngram import NGramPrior
     from unpaired.report import Report
     from unpaired.tasks.adapt import Adapter
+    from unpaired.tasks.align import Aligner
     from unpaired.tasks.classify import SequenceClassifier
     from unpaired.tasks.decipher import Decipherer
     from unpaired.tasks.dual import DualAutoencoder
@@ -27,6 +28,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Adapter",
     "AdversarialLoss",
+    "Aligner",
     "Decipherer",
     "DualAutoencoder",
     "InputError",
@@ -46,6 +48,7 @@ __all__ = [
 _HOMES = {
     "Adapter": "tasks.adapt",
     "AdversarialLoss": "objectives.adversarial",
+    "Aligner": "tasks.align",
     "Decipherer": "tasks.decipher",
     "DualAutoencoder": "tasks.dual",
     "InputError": "errors",

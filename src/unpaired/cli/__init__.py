@@ -1,12 +1,15 @@
 """The ``unpaired`` command. Each subcommand imports what it needs as it runs, to start fast."""
 
+import atexit
 import errno
+import gc
 from typing import Any
 
 import click
 
 from unpaired import __version__
 from unpaired.cli.adapt import adapt
+from unpaired.cli.align import align
 from unpaired.cli.apply import apply
 from unpaired.cli.classify import classify
 from unpaired.cli.decipher import decipher
@@ -52,7 +55,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[adapt, apply, classify, decipher, demo, prior, reproduce],
+    commands=[adapt, align, apply, classify, decipher, demo, prior, reproduce],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="unpaired")
@@ -62,3 +65,11 @@ def main() -> None:
     Results go to stdout, and progress and the summary to stderr. The exit status is 0 when done,
     2 for bad input, and 3 when the result is only a guess (not_identified).
     """
+
+
+def run() -> None:
+    """``main`` as a process of its own."""
+    # Collecting among numba's and torch's objects, as they load and at exit, takes half a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main(prog_name="unpaired")

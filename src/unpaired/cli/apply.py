@@ -16,15 +16,16 @@ from unpaired.errors import InputError, naming
     "items", type=click.Path(exists=True, allow_dash=True, path_type=Path), metavar="INPUT"
 )
 @click.option("--independent", is_flag=True, help="The items are not a sequence: judge each alone.")
-@delivery_options("Write the result here: .npy, or for labels and ciphers also .csv, .tsv or .txt.")
+@delivery_options("Write the result here: .npy, or where it fits .csv, .tsv or .txt.")
 def apply(
     model: Path, items: Path, independent: bool, jobs: int | None, device: str, **wanted: Any
 ) -> None:
-    """Label, decipher, adapt or translate new input with a saved model.
+    """Label, decipher, reorder, adapt or translate new input with a saved model.
 
     The verdict is the one on its training, but an adapter or a key also judges the new input.
     """
-    from unpaired.cli import plaintext
+    from unpaired.cli import aligned, plaintext
+    from unpaired.tasks.align import Aligner
     from unpaired.tasks.decipher import Decipherer
     from unpaired.tasks.loading import load
 
@@ -39,6 +40,9 @@ def apply(
         with naming(name):
             result = loaded._apply(text)
         options.exit_by(plaintext.deliver(loaded, name, result, delivery))
+        return
+    if isinstance(loaded, Aligner):
+        aligned.apply_to(loaded, items, delivery, [model, items])
         return
     loaded.set_params(jobs=jobs, device=device, progress=not delivery.quiet)
     if hasattr(loaded, "predict_proba"):

@@ -40,6 +40,12 @@ def read_numpy(path: Path) -> dict[str, Array]:
         raise InputError(f"the file is damaged ({error}); copy or save it again") from None
 
 
+def read_only_array(path: Path) -> Array:
+    if len(found := read_numpy(path)) != 1:
+        raise InputError(f"it holds {len(found)} arrays; save one alone, as .npy")
+    return next(iter(found.values()))
+
+
 def write_numpy(path: Path, array: Array) -> None:
     np.save(buffer := io.BytesIO(), array)
     write_atomically(path, buffer.getvalue())

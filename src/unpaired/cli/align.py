@@ -1,0 +1,75 @@
+"""``unpaired align``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from unpaired.cli import options
+from unpaired.cli.delivery import Delivery
+from unpaired.errors import InputError, naming
+
+
+@click.command()
+@click.argument("source", type=options.EXISTING_FILE)
+@click.argument("target", type=options.EXISTING_FILE)
+@click.option(
+    "--kind",
+    type=click.Choice(["columns", "words"]),
+    help="What to match. [default: columns for .csv, .tsv and .npy, words for .txt]",
+)
+@click.option(
+    "--vocabulary",
+    type=click.IntRange(min=2),
+    default=1000,
+    metavar="N",
+    help="How many of the commonest words to match. [default: 1000]",
+)
+@click.option("--known", type=options.EXISTING_FILE, metavar="CSV", help="Rows of source,target.")
+@click.option("--spelling", is_flag=True, help="Let words that are spelled alike attract.")
+@click.option("--different-units", is_flag=True, help="Ignore the columns' means and spreads.")
+@click.option(
+    "-o",
+    "--output",
+    type=options.TARGET,
+    help="Write the mapping here: .tsv, .csv, or .npy for each source's index in the target.",
+)
+@options.save
+@options.report
+@options.as_json
+@options.seed
+@options.jobs
+@options.quiet
+def align(
+    source: Path,
+    target: Path,
+    kind: str | None,
+    known: Path | None,
+    output: Path | None,
+    save: Path | None,
+    report: Path | None,
+    as_json: bool,
+    quiet: bool,
+    **settings: Any,
+) -> None:
+    """Find which column or word of SOURCE is which in TARGET.
+
+    The two need share no rows or passages. `apply` then reorders or translates more.
+    """
+    from unpaired.cli import aligned
+    from unpaired.formats.lexicon import read_pairs
+    from unpaired.tasks.align import Aligner
+
+    kind = kind or aligned.kind_of(source, target)
+    other = "different_units" if kind == "words" else "spelling"
+    if settings[other]:
+        raise InputError(f"--{other.replace('_', '-')} is not for {kind}; leave it out")
+    delivery = Delivery(output, report, as_json, quiet, save)
+    delivery.check(aligned.SUFFIXES[: None if kind == "columns" else -1], [source, target, known])
+    # Of several targets for one word, the first counts.
+    pairs = dict(reversed(read_pairs(known))) if known else None
+    sides = [aligned.read(path, kind, quiet) for path in (source, target)]
+    with naming(f"{source} and {target}"):
+        model = Aligner(kind, progress=not quiet, **settings)
+        model.fit(sides[0], target=sides[1], known=pairs)
+    aligned.deliver_mapping(model, delivery)

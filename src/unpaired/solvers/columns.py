@@ -1,0 +1,71 @@
+"""The search for the match between two tables' columns."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unpaired.arrays import Floats, Ints
+from unpaired.objectives.columns import Comparison
+from unpaired.solvers.assignment import assign, pairs_of, softly_assign
+
+COARSE, FINE = 14, 8  # rounds on the correlations, and on their logarithm
+FIRST, MIDDLE = 4.0, 40.0
+SHUNNED = 8.0  # nats
+SETTLING = 8  # the most hard rounds
+MOST_STARTS, WORK = 16, 1e7  # starts are added while their cubed sizes come to no more
+
+
+class Matching(NamedTuple):
+    match: Ints
+    costs: Floats
+    """(source, target): each pair's cost, given the rest of the match."""
+    curve: list[float]
+
+    @property
+    def cost(self) -> float:
+        return float(self.costs[pairs_of(self.match)].sum())
+
+
+def search(tables: Comparison, rng: np.random.Generator) -> Matching:
+    """Anneal a soft assignment from what needs no match, then harden it."""
+    start = tables.alone + tables.unordered()
+    starts = int(np.clip(WORK // max(start.shape) ** 3, 1, MOST_STARTS))
+    jolts = (rng.gumbel(size=start.shape) * 3 if at else 0 for at in range(starts))
+    found = (_anneal(tables, np.asarray(start - jolt, np.float32)) for jolt in jolts)
+    return min(found, key=lambda matching: matching.cost)
+
+
+def second_best(tables: Comparison, best: Matching, rng: np.random.Generator) -> Matching:
+    """A match that shuns the pairs of ``best``. It is as good if the table has a symmetry."""
+    start = tables.alone + tables.unordered()
+    start[pairs_of(best.match)] += SHUNNED
+    return _anneal(tables, np.asarray(start - rng.gumbel(size=start.shape), np.float32))
+
+
+def _anneal(tables: Comparison, costs: Floats) -> Matching:
+    size, curve = min(costs.shape), []
+    # The correlations count for more and more, as if more of them were independent.
+    middle = min(MIDDLE, size)
+    schedule = [(freedom, False) for freedom in np.geomspace(min(FIRST, size), middle, COARSE)]
+    schedule += [(freedom, True) for freedom in np.geomspace(middle, size, FINE)]
+    for freedom, fine in schedule:
+        plan = softly_assign(costs)
+        costs = tables.nats(tables.squares(plan, fine), float(freedom))
+        curve.append(float(plan.max(axis=1).mean()))
+    return settle(tables, assign(costs))._replace(curve=curve)
+
+
+def settle(tables: Comparison, match: Ints) -> Matching:
+    """Reassign every column given the others, for as long as that lowers the cost."""
+
+    def costed(match: Ints) -> Matching:
+        rows, columns = pairs_of(match)
+        squares = tables.squares_given(rows, columns, fine=True)
+        return Matching(match, tables.nats(squares, len(rows) - 1), [])
+
+    best = costed(match)
+    for _ in range(SETTLING):
+        if (other := costed(assign(best.costs))).cost >= best.cost - 1e-3:
+            break
+        best = other
+    return best

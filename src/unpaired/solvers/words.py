@@ -1,0 +1,75 @@
+"""The search for a lexicon: match the commonest words, and use them to match rarer ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from unpaired.arrays import Floats
+from unpaired.objectives.words import CONTEXTS, Anchors, Likeness
+from unpaired.solvers.assignment import assign, pairs_of, softly_assign
+
+FIRST, GROWTH = 8, 1.15
+# All depends on the first few dozen words, so many starts race to them: (starts, words).
+HEATS = ((96, 50), (24, 120), (6, 300))
+KEPT = 0.8  # the share of the pairs that become anchors
+LAST_ROUNDS = 3
+HUBS = 10  # the nearest words by which a word that is near to all is marked down
+SHARPNESS = 3.0
+
+
+class Lexicon(NamedTuple):
+    anchors: Anchors
+    size: int
+    curve: list[float]
+    """The pairs' mean likeness after each round."""
+
+
+def search(likeness: Likeness, known: Anchors, rng: np.random.Generator) -> Lexicon:
+    first = np.arange(min(FIRST, *likeness.shape))
+    field = []
+    for _ in range(HEATS[0][0]):  # by rank, give or take
+        order = np.argsort(np.log(first + 2) + rng.normal(0, 0.5, len(first)))
+        field.append(Lexicon(Anchors(*np.hstack([known, [first, order]])), len(first), []))
+    for starts, size in HEATS:
+        grown = (_grown(likeness, start, known, size) for start in field[:starts])
+        distinct = {lexicon.curve[-1]: lexicon for lexicon in grown}
+        field = sorted(distinct.values(), key=lambda lexicon: -lexicon.curve[-1])
+    best = _grown(likeness, field[0], known, CONTEXTS, growth=1.3)
+    for _ in range(LAST_ROUNDS):
+        best = _round(likeness, best, known, best.size)
+    return best
+
+
+def weigh(likeness: Floats, size: tuple[int, int]) -> Floats:
+    """How the commonest words, ``size`` of them, share themselves out over each other."""
+    scores = _without_hubs(likeness)
+    spread = np.subtract(*np.quantile(scores[:1000, :1000], [0.84, 0.16])) / 2 + 1e-6
+    return softly_assign(scores[: size[0], : size[1]] * np.float32(-SHARPNESS / spread))
+
+
+def _grown(
+    likeness: Likeness, lexicon: Lexicon, known: Anchors, size: int, growth: float = GROWTH
+) -> Lexicon:
+    size = min(size, max(likeness.shape))
+    while lexicon.size < size or not lexicon.curve:
+        lexicon = _round(likeness, lexicon, known, min(size, int(lexicon.size * growth) + 1))
+    return lexicon
+
+
+def _round(likeness: Likeness, lexicon: Lexicon, known: Anchors, size: int) -> Lexicon:
+    alike = likeness.given(lexicon.anchors, size)
+    scores = _without_hubs(alike)
+    pairs = np.array(pairs_of(assign(-scores)))
+    surest = pairs[:, np.argsort(-scores[*pairs])[: int(np.ceil(KEPT * pairs.shape[1]))]]
+    unseen = np.array(known)[:, np.maximum(*known) >= size]
+    anchors = Anchors(*np.hstack([unseen, surest]))
+    return Lexicon(anchors, size, [*lexicon.curve, float(alike[*pairs].clip(max=1).mean())])
+
+
+def _without_hubs(likeness: Floats) -> Floats:
+    """Cross-domain similarity local scaling (Conneau et al. 2018)."""
+    count, capped = int(np.clip(min(likeness.shape) // 2, 1, HUBS)), likeness.clip(max=1)
+    rows, columns = (
+        np.partition(matrix, -count)[:, -count:].mean(axis=1) for matrix in (capped, capped.T)
+    )
+    return np.asarray(likeness - rows[:, None] / 2 - columns / 2)

@@ -1,0 +1,177 @@
+"""Matching two texts' words, and the verdict on that."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from unpaired.alphabet import Symbol
+from unpaired.arrays import Floats, Ints
+from unpaired.errors import InputError
+from unpaired.formats.lexicon import Link
+from unpaired.formats.words import MARKS, is_mark
+from unpaired.objectives.words import CONTEXTS, Anchors, Corpus, Likeness, spelled_alike
+from unpaired.report import Finding, Report, grade
+from unpaired.solvers.words import search, weigh
+from unpaired.tasks.alignment import ALTERNATIVES, SURE, Alignment, listed, side_by_side
+
+MAX_WORDS = 5000
+MIN_TOKENS = 100
+LEAST_MATCHED, EXTRA = 1000, 500  # rarer words than those asked for are matched too, as company
+KNOWN = 2.0  # a known pair's bonus, past any likeness
+JUDGED = slice(20, 300)  # the ranks on which halves are compared; frequency alone pairs the first
+AGREED, HALF_AGREED = 0.6, 0.15
+MOSTLY, SOME = 0.7, 0.1
+SHOWN = 60
+# Log-odds that a pair is right: a constant, and weights for the log-odds of its share and for its
+# likeness. Fitted on ciphers and translations of books that no benchmark uses.
+CALIBRATION = (-3.0, 0.5, 8.0)
+
+
+def align_words(
+    texts: tuple[list[Symbol], list[Symbol]],
+    size: int,
+    known: Mapping[Any, Any],
+    spelling: bool,
+    rng: np.random.Generator,
+    tick: Callable[[], object],
+) -> Alignment:
+    """``tick`` is called after each of five stages."""
+    if size > MAX_WORDS:
+        raise InputError(f"a vocabulary of {size:,} is past the limit of {MAX_WORDS:,}; lower it")
+    source, target = _corpora(texts, max(size, LEAST_MATCHED) + EXTRA, rng)
+    pairs = {_as_word(a, source): _as_word(b, target) for a, b in known.items()}
+    bonus, anchors = _hints(source, target, pairs, spelling)
+    # Punctuation is matched too, as company, but is no part of the lexicon.
+    rows, columns = (np.flatnonzero(~side.marks)[:size] for side in (source, target))
+    tick()
+
+    def fit(mine: Corpus, theirs: Corpus) -> tuple[Floats, Floats, list[float]]:
+        likeness = Likeness(mine, theirs, bonus)
+        lexicon = search(likeness, anchors, rng)
+        alike = likeness.given(lexicon.anchors, max(likeness.shape))
+        shares = weigh(alike, (rows[-1] + 1, columns[-1] + 1))
+        tick()
+        return shares[np.ix_(rows, columns)], alike[np.ix_(rows, columns)], lexicon.curve
+
+    first, second = (
+        fit(*halves)[0].argmax(axis=1)
+        for halves in zip(source.halves(), target.halves(), strict=True)
+    )
+    shares, alike, curve = fit(source, target)
+    targets = [target.words[column] for column in columns]
+    links, match = _links([source.words[row] for row in rows], targets, shares, alike, pairs)
+    judged = [at for at in range(len(rows)) if not links[at].note]
+    judged = judged[JUDGED] if len(judged) > 2 * JUDGED.start else judged
+    agreement = float(np.mean((first == second)[judged])) if judged else 0.0
+    absent = [a for a, b in pairs.items() if a not in source.words or b not in target.words]
+    counts = np.zeros((len(links), 2, 1))
+    counts[: len(rows), :, 0] = np.column_stack(
+        [source.counts[rows], target.counts[columns[match]]]
+    )
+    tick()
+    return Alignment(
+        links,
+        targets,
+        np.pad(match, (0, len(links) - len(rows)), constant_values=-1),
+        side_by_side(_affinity(source), _affinity(target), *_shown(rows, columns[match])),
+        counts,
+        _report(links, agreement, absent, curve),
+    )
+
+
+def _corpora(
+    texts: tuple[list[Symbol], list[Symbol]], size: int, rng: np.random.Generator
+) -> list[Corpus]:
+    """Punctuation counts only if both texts have it."""
+    marks = [sum(map(is_mark, text)) for text in texts]
+    punctuated = all(100 * count > len(text) for count, text in zip(marks, texts, strict=True))
+    corpora = []
+    for name, text, count in zip(("source", "target"), texts, marks, strict=True):
+        if len(text) - count < MIN_TOKENS:
+            raise InputError(
+                f"the {name} has {len(text) - count} words; give at least {MIN_TOKENS}, and "
+                "better 50,000, with spaces between them"
+            )
+        kept = text if punctuated else [token for token in text if not is_mark(token)]
+        corpora.append(Corpus.of(kept, size + len(MARKS), rng))
+        if corpora[-1].marks.all():
+            raise InputError(f"the {name} has no words, only punctuation; give a text")
+    return corpora
+
+
+def _as_word(given: Any, corpus: Corpus) -> Symbol:
+    word = str(given).strip().lower()
+    is_number = isinstance(corpus.words[0], int) and word.lstrip("-").isdecimal()
+    return int(word) if is_number else word
+
+
+def _hints(
+    source: Corpus, target: Corpus, pairs: dict[Symbol, Symbol], spelling: bool
+) -> tuple[Floats, Anchors]:
+    """A bonus for each pair of words, and the anchors to start from."""
+    bonus = np.zeros((len(source.words), len(target.words)), np.float32)
+    mine, theirs = ({word: at for at, word in enumerate(side.words)} for side in (source, target))
+    places = [(mine[a], theirs[b]) for a, b in pairs.items() if a in mine and b in theirs]
+    if spelling:
+        bonus += spelled_alike(source.words, target.words)
+    known = np.array(places, int).reshape(-1, 2).T
+    bonus[*known] = KNOWN
+    return bonus, Anchors(*known[:, known.max(axis=0) < CONTEXTS])
+
+
+def _links(
+    sources: list[Symbol],
+    targets: list[Symbol],
+    shares: Floats,
+    alike: Floats,
+    pairs: dict[Symbol, Symbol],
+) -> tuple[list[Link], Ints]:
+    """Each word's best target, which need not be its alone: languages do not pair off so."""
+    ranked = np.argsort(-shares, kind="stable")[:, : ALTERNATIVES + 1]
+    best = np.arange(len(sources)), ranked[:, 0]
+    constant, by_share, by_likeness = CALIBRATION
+    sure = expit(
+        constant + by_share * logit(shares[best].clip(1e-3, 0.999)) + by_likeness * alike[best]
+    )
+    links = {
+        word: Link(word, targets[first], float(chance), [targets[other] for other in others])
+        for word, (first, *others), chance in zip(sources, ranked, sure, strict=True)
+    }
+    links |= {word: Link(word, partner, 1.0, [], "known") for word, partner in pairs.items()}
+    return list(links.values()), ranked[:, 0]
+
+
+def _report(
+    links: list[Link], agreement: float, absent: list[Symbol], curve: list[float]
+) -> Report:
+    expected = float(np.mean([link.confidence for link in links if not link.note] or [1]))
+    hopeless = " The texts may be too short, or too unlike in subject." * (agreement < HALF_AGREED)
+    evidence = [
+        Finding(
+            grade(agreement >= AGREED, agreement >= HALF_AGREED),
+            f"Fits on separate halves of the texts agree on {agreement:.0%} of the common words."
+            + hopeless,
+        ),
+        Finding(
+            grade(expected >= MOSTLY, expected >= SOME),
+            f"By their confidences, {expected:.0%} of the {len(links):,} pairs are right.",
+        ),
+    ]
+    if absent:
+        evidence.append(Finding("identified", f"Known, but too rare to help: {listed(absent)}."))
+    uncertain = [link.source for link in links if link.confidence < SURE]
+    return Report(evidence, {"agreement": agreement, "expected": expected}, uncertain, curve=curve)
+
+
+def _shown(rows: Ints, columns: Ints) -> tuple[Ints, Ints]:
+    common = np.flatnonzero(columns < CONTEXTS)[:SHOWN]
+    return rows[common], columns[common]
+
+
+def _affinity(corpus: Corpus) -> Floats:
+    """From -1 to 1: how much more often than chance each word comes before each other."""
+    counts = corpus.neighbours([1])[:CONTEXTS]
+    chance = counts.sum(axis=1, keepdims=True) * counts.sum(axis=0) / max(counts.sum(), 1)
+    return np.asarray((counts - chance) / (counts + chance + 2))
