@@ -11,6 +11,7 @@ from PIL import Image
 
 import planted
 import unpaired as up
+from commands import run
 from unpaired.cli import main
 
 FIT = f"classify items.npy --prior outputs.npy --steps {planted.STEPS}"
@@ -22,12 +23,6 @@ def inputs(truth, model, tmp_path, monkeypatch):
     np.save("items.npy", planted.vectors(truth))
     np.save("outputs.npy", planted.walk(10_000, 1))
     model.save("old.model")
-
-
-def run(command, status=0):
-    result = CliRunner().invoke(main, command.split(), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 def test_classify_then_apply(truth):

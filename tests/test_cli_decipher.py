@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import unpaired as up
+from commands import run
 from enciphered import KEY, LETTERS, PROSE, SPACED, homophonic, right, simple
 from unpaired.cli import main
 from unpaired.solvers import deciphering
@@ -17,12 +18,6 @@ from unpaired.solvers import deciphering
 def cipher(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("c.txt").write_text(simple(PROSE), "utf-16")
-
-
-def run(command, status=0, stdin=None):
-    result = CliRunner().invoke(main, command.split(), stdin, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
 
 
 def test_the_text_goes_to_stdout_and_the_reading_to_stderr():

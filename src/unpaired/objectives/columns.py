@@ -16,7 +16,8 @@ BLOCKS, BLOCK_ROWS = (
     8,
     5,
 )  # the most blocks whose scatter gives standard errors, and their least size
-REACH = 10.0  # median deviations from the median, past which a value is clipped
+REACH = 10.0  # deviations from the median, past which a value is clipped
+TRIMMED = 0.9  # the share of a column that gives its deviation
 FEW = 4.0  # rows that carry a column's variance; with so few, its correlations are halved
 TAILS = 5.0  # the degrees of freedom of a difference in one moment
 DRIFT = 0.01  # of a spread: two sources differ by so much however long they are
@@ -126,6 +127,7 @@ class Comparison:
             costs += (TAILS + 1) / 2 * np.log1p(squares.clip(max=1e30).astype(np.float32))
         return costs
 
+    @cached_property
     def unordered(self) -> Floats:
         """The cost from each column's correlations in order of size, which needs no match."""
         mine, theirs = self.source.correlation, self.target.correlation
@@ -179,13 +181,16 @@ class Comparison:
 
 
 def _tamed(columns: Array) -> tuple[Floats, Floats, Floats]:
-    """Columns as rows, less their medians, over their median deviations and clipped; and those."""
+    """Columns as rows, less their medians, over their deviations and clipped; and those."""
     scores = np.array(columns, np.result_type(columns.dtype, np.float32), order="C")
     scores[np.isinf(scores)] = np.nan
     centre = _median(scores[:, :: 1 + scores.shape[1] // 2000])
     scores -= centre[:, None]
-    # Zeros are left out, or a column that is mostly one value would have no deviation.
-    scale = _median(np.where(scores == 0, np.nan, np.abs(scores)))
+    # Zeros are left out, or a column that is mostly one value would have no deviation. A median
+    # deviation would not do: it jumps where half of the values are close together.
+    gaps = np.sort(np.where(scores == 0, np.nan, np.abs(scores)))
+    counts = np.ceil(TRIMMED * (~np.isnan(gaps)).sum(axis=1))
+    scale = gaps.sum(axis=1, where=np.arange(gaps.shape[1]) < counts[:, None]) / counts.clip(min=1)
     scale[scale == 0] = 1
     return (scores / scale[:, None]).clip(-REACH, REACH), centre, scale
 

@@ -1,11 +1,14 @@
 """Section 4.1.1: the dual autoencoder on English and Spanish, where the paper's failed."""
 
+import zlib
+
 import numpy as np
 
 from unpaired.errors import InputError
 from unpaired.paper.bags import bags_of, numbered, words_of
 from unpaired.paper.downloads import LEXICON, QUIJOTE, QUIXOTE
 from unpaired.paper.experiment import Result, Row, Setup
+from unpaired.tasks.align import Aligner
 from unpaired.tasks.dual import DualAutoencoder
 
 WORDS = 1000
@@ -13,10 +16,8 @@ WORDS = 1000
 
 def run(setup: Setup) -> Result:
     rng, lexicon, rows = np.random.default_rng(setup.seed), setup.data.lexicon(), []
-    (source, english), (target, spanish) = (
-        numbered(words_of(setup.data.book(name))[: setup.amount(None, 20_000)], WORDS, rng)
-        for name in (QUIXOTE, QUIJOTE)
-    )
+    books = [setup.data.book(name)[: setup.amount(None, 100_000)] for name in (QUIXOTE, QUIJOTE)]
+    (source, english), (target, spanish) = (numbered(words_of(b), WORDS, rng) for b in books)
     right = np.array([[(word, palabra) in lexicon for palabra in spanish] for word in english])
     scored = np.flatnonzero(right.any(axis=1))  # the words whose translation is there to find
     if not len(scored):
@@ -27,4 +28,19 @@ def run(setup: Setup) -> Result:
         precision = float(right[scored, model.correspondence_[scored]].mean())
         row = Row("precision_at_1", "precision at 1", precision, "fails", model.report_.verdict)
         rows.append(recipe.mark(row))
-    return Result([*rows, Row("scored_words", "words scored", len(scored), layout="{:.0f}")])
+    rows.append(Row("scored_words", "words scored", len(scored), layout="{:.0f}"))
+    aligner = Aligner(vocabulary=WORDS, seed=setup.seed, jobs=setup.jobs, progress=setup.progress)
+    marks = list(marked(aligner.fit(books[0], target=books[1]), lexicon).values())
+    precision, verdict = sum(marks) / max(len(marks), 1), aligner.report_.verdict
+    rows.append(Row("aligner_precision_at_1", "the aligner's, held out", precision, "", verdict))
+    return Result(rows)
+
+
+def marked(model: Aligner, lexicon: set[tuple[str, str]], held_out: bool = True) -> dict[str, bool]:
+    """Whether each word is right, of those whose translation is there to find.
+
+    Half of the lexicon chose the aligner's defaults, and the other half is held out.
+    """
+    targets = set(model._alignment.targets)
+    findable = {a for a, b in lexicon if b in targets and zlib.crc32(a.encode()) % 2 == held_out}
+    return {str(a): (a, b) in lexicon for a, b in model.mapping_.items() if a in findable}

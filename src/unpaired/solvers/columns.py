@@ -8,7 +8,7 @@ from unpaired.arrays import Floats, Ints
 from unpaired.objectives.columns import Comparison
 from unpaired.solvers.assignment import assign, pairs_of, softly_assign
 
-COARSE, FINE = 14, 8  # rounds on the correlations, and on their logarithm
+COARSE, FINE = 8, 5  # rounds on the correlations, and on their logarithm
 FIRST, MIDDLE = 4.0, 40.0
 SHUNNED = 8.0  # nats
 SETTLING = 8  # the most hard rounds
@@ -28,21 +28,23 @@ class Matching(NamedTuple):
 
 def search(tables: Comparison, rng: np.random.Generator) -> Matching:
     """Anneal a soft assignment from what needs no match, then harden it."""
-    start = tables.alone + tables.unordered()
-    starts = int(np.clip(WORK // max(start.shape) ** 3, 1, MOST_STARTS))
-    jolts = (rng.gumbel(size=start.shape) * 3 if at else 0 for at in range(starts))
-    found = (_anneal(tables, np.asarray(start - jolt, np.float32)) for jolt in jolts)
-    return min(found, key=lambda matching: matching.cost)
+    return min(_searches(tables, tables.unordered, rng), key=lambda matching: matching.cost)
 
 
-def second_best(tables: Comparison, best: Matching, rng: np.random.Generator) -> Matching:
-    """A match that shuns the pairs of ``best``. It is as good if the table has a symmetry."""
-    start = tables.alone + tables.unordered()
-    start[pairs_of(best.match)] += SHUNNED
-    return _anneal(tables, np.asarray(start - rng.gumbel(size=start.shape), np.float32))
+def rivals_of(tables: Comparison, best: Matching, rng: np.random.Generator) -> list[Matching]:
+    """Matches that shun the pairs of ``best``. One is as good if the table has a symmetry."""
+    guide = tables.unordered.copy()
+    guide[pairs_of(best.match)] += SHUNNED
+    return _searches(tables, guide, rng)
 
 
-def _anneal(tables: Comparison, costs: Floats) -> Matching:
+def _searches(tables: Comparison, guide: Floats, rng: np.random.Generator) -> list[Matching]:
+    starts = int(np.clip(WORK // max(guide.shape) ** 3, 1, MOST_STARTS))
+    jolts = (rng.gumbel(size=guide.shape) * 3 if at else 0 for at in range(starts))
+    return [_anneal(tables, guide, np.asarray(tables.alone + guide - j, np.float32)) for j in jolts]
+
+
+def _anneal(tables: Comparison, guide: Floats, costs: Floats) -> Matching:
     size, curve = min(costs.shape), []
     # The correlations count for more and more, as if more of them were independent.
     middle = min(MIDDLE, size)
@@ -51,6 +53,8 @@ def _anneal(tables: Comparison, costs: Floats) -> Matching:
     for freedom, fine in schedule:
         plan = softly_assign(costs)
         costs = tables.nats(tables.squares(plan, fine), float(freedom))
+        if not fine:  # a plan that is still vague would forget what it started from
+            costs += guide
         curve.append(float(plan.max(axis=1).mean()))
     return settle(tables, assign(costs))._replace(curve=curve)
 

@@ -18,7 +18,7 @@ from unpaired.objectives.columns import Comparison, Profile
 from unpaired.report import Finding, Report, grade
 from unpaired.solvers.assignment import NONE, assign, pairs_of
 from unpaired.solvers.column_checks import are_strays, rival_odds
-from unpaired.solvers.columns import search, second_best, settle
+from unpaired.solvers.columns import rivals_of, search, settle
 from unpaired.tasks.alignment import ALTERNATIVES, SHOWN, SURE, Alignment, listed, side_by_side
 
 MAX_COLUMNS = 5000
@@ -102,7 +102,7 @@ def align_columns(
     tables = Comparison(next(wholes), next(wholes), unitless, barred)
     searched = search(tables, rng)
     tick()
-    found = [searched, second_best(tables, searched, rng), *(settle(tables, m) for m in halves)]
+    found = [searched, *rivals_of(tables, searched, rng), *(settle(tables, m) for m in halves)]
     best = min(found, key=lambda matching: matching.cost)
     odds, (rows, columns) = rival_odds(tables, best, found), pairs_of(best.match)
     misfit = tables.misfit(rows, columns)

@@ -24,9 +24,10 @@ JUDGED = slice(20, 300)  # the ranks on which halves are compared; frequency alo
 AGREED, HALF_AGREED = 0.6, 0.15
 MOSTLY, SOME = 0.7, 0.1
 SHOWN = 60
-# Log-odds that a pair is right: a constant, and weights for the log-odds of its share and for its
-# likeness. Fitted on ciphers and translations of books that no benchmark uses.
-CALIBRATION = (-3.0, 0.5, 8.0)
+# Log-odds that a pair is right: a constant, and weights for the log-odds of its share, the halves
+# that chose it too, and the log of their agreement. Fitted on ciphers of the training books, and on
+# translations against the half of the lexicon that is not held out.
+CALIBRATION = (-3.0, 0.5, 1.0, 1.0)
 
 
 def align_words(
@@ -47,24 +48,25 @@ def align_words(
     rows, columns = (np.flatnonzero(~side.marks)[:size] for side in (source, target))
     tick()
 
-    def fit(mine: Corpus, theirs: Corpus) -> tuple[Floats, Floats, list[float]]:
+    def fit(mine: Corpus, theirs: Corpus) -> tuple[Floats, list[float]]:
         likeness = Likeness(mine, theirs, bonus)
         lexicon = search(likeness, anchors, rng)
         alike = likeness.given(lexicon.anchors, max(likeness.shape))
         shares = weigh(alike, (rows[-1] + 1, columns[-1] + 1))
         tick()
-        return shares[np.ix_(rows, columns)], alike[np.ix_(rows, columns)], lexicon.curve
+        return shares[np.ix_(rows, columns)], lexicon.curve
 
     first, second = (
         fit(*halves)[0].argmax(axis=1)
         for halves in zip(source.halves(), target.halves(), strict=True)
     )
-    shares, alike, curve = fit(source, target)
+    shares, curve = fit(source, target)
     targets = [target.words[column] for column in columns]
-    links, match = _links([source.words[row] for row in rows], targets, shares, alike, pairs)
-    judged = [at for at in range(len(rows)) if not links[at].note]
+    judged = [at for at, row in enumerate(rows) if source.words[row] not in pairs]
     judged = judged[JUDGED] if len(judged) > 2 * JUDGED.start else judged
     agreement = float(np.mean((first == second)[judged])) if judged else 0.0
+    sure = _confidences(shares, (first, second), agreement)
+    links, match = _links([source.words[row] for row in rows], targets, shares, sure, pairs)
     absent = [a for a, b in pairs.items() if a not in source.words or b not in target.words]
     counts = np.zeros((len(links), 2, 1))
     counts[: len(rows), :, 0] = np.column_stack(
@@ -121,20 +123,21 @@ def _hints(
     return bonus, Anchors(*known[:, known.max(axis=0) < CONTEXTS])
 
 
+def _confidences(shares: Floats, halves: tuple[Ints, Ints], agreement: float) -> Floats:
+    votes = (np.array(halves) == shares.argmax(axis=1)).sum(axis=0)
+    signs = 1, logit(shares.max(axis=1).clip(1e-3, 0.999)), votes, np.log(agreement + 0.01)
+    return np.asarray(expit(sum(w * sign for w, sign in zip(CALIBRATION, signs, strict=True))))
+
+
 def _links(
     sources: list[Symbol],
     targets: list[Symbol],
     shares: Floats,
-    alike: Floats,
+    sure: Floats,
     pairs: dict[Symbol, Symbol],
 ) -> tuple[list[Link], Ints]:
     """Each word's best target, which need not be its alone: languages do not pair off so."""
     ranked = np.argsort(-shares, kind="stable")[:, : ALTERNATIVES + 1]
-    best = np.arange(len(sources)), ranked[:, 0]
-    constant, by_share, by_likeness = CALIBRATION
-    sure = expit(
-        constant + by_share * logit(shares[best].clip(1e-3, 0.999)) + by_likeness * alike[best]
-    )
     links = {
         word: Link(word, targets[first], float(chance), [targets[other] for other in others])
         for word, (first, *others), chance in zip(sources, ranked, sure, strict=True)
