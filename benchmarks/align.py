@@ -184,7 +184,9 @@ def _large(kind: str, seed: int) -> str:
     rng = np.random.default_rng(seed)
     if kind == "columns":
         table = rng.standard_normal((6000, 50), "f4") @ rng.standard_normal((50, 5000), "f4")
-        source, target, truth = split(table + 5 * rng.standard_normal(table.shape, "f4"), 3000, seed)
+        source, target, truth = split(
+            table + 5 * rng.standard_normal(table.shape, "f4"), 3000, seed
+        )
     else:
         source, target, truth = word_cipher(words_of(prose("en/train/wealth-of-nations")), seed)
     start = time.perf_counter()

@@ -3,7 +3,9 @@
 import numpy as np
 
 TRUTH = np.random.default_rng(1).permutation(12).tolist()
-WORDS = ["".join(letters) for letters in np.random.default_rng(2).choice([*"abcdefghijklm"], (80, 6))]
+WORDS = [
+    "".join(letters) for letters in np.random.default_rng(2).choice([*"abcdefghijklm"], (80, 6))
+]
 _ROT13 = str.maketrans("abcdefghijklm", "nopqrstuvwxyz")
 
 

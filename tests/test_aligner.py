@@ -48,7 +48,10 @@ def test_a_column_with_two_modes_keeps_its_partner():
 
 
 def test_data_frames_with_gaps_and_one_sided_columns():
-    rng, frame = np.random.default_rng(0), load_wine(as_frame=True).data.sample(frac=1, random_state=0)
+    rng, frame = (
+        np.random.default_rng(0),
+        load_wine(as_frame=True).data.sample(frac=1, random_state=0),
+    )
     frame = frame.mask(rng.random(frame.shape) < 0.05)
     source = frame[:89].assign(batch=rng.uniform(5000, 6000, 89))
     target = frame[89:].iloc[:, ::-1].rename(columns=str.upper).assign(YEAR=rng.normal(-40, 1, 89))

@@ -6,13 +6,11 @@ import sys
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import planted
 import unpaired as up
 from commands import run
-from unpaired.cli import main
 
 FIT = f"classify items.npy --prior outputs.npy --steps {planted.STEPS}"
 

@@ -27,7 +27,9 @@ def tables(tmp_path, monkeypatch):
 def test_a_table_from_a_european_spreadsheet_gives_the_same_result():
     clean = json.loads(run("align a.csv b.csv --kind columns --json").stdout)
     assert (clean["verdict"], clean["mapping"]) == ("identified", MAPPING)
-    text = Path("a.csv").read_text().replace(",", ";").replace(".", ",").replace("\n", "\r\n;;\r\n", 4)
+    text = (
+        Path("a.csv").read_text().replace(",", ";").replace(".", ",").replace("\n", "\r\n;;\r\n", 4)
+    )
     Path("messy.csv").write_text(f"Messwerte 2024;;\r\n\r\n{text}\r\n\r\n", "utf-16")
     assert json.loads(run("align messy.csv b.csv --json").stdout) == clean
 
@@ -66,7 +68,10 @@ def test_apply_reorders_a_single_row_as_it_was_typed():
 def test_a_lexicon_is_written_and_applied():
     Path("a.txt").write_text(babble(0))
     Path("b.txt").write_text(renamed(babble(1)))
-    run("align a.txt b.txt --kind words --vocabulary 50 -o lexicon.tsv --save m.model --report r.html")
+    run(
+        "align a.txt b.txt --kind words --vocabulary 50 "
+        "-o lexicon.tsv --save m.model --report r.html"
+    )
     lexicon = list(csv.DictReader(Path("lexicon.tsv").read_text().splitlines(), delimiter="\t"))
     assert len(lexicon) == 50
     assert all(row["target"] == renamed(row["source"]) for row in lexicon[:30])
@@ -83,7 +88,11 @@ def test_unrelated_tables_exit_with_3_and_are_marked():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "empty"), (b"a,b\n", "no rows"), (b"a,b\n1,2\n1,2,3,4" + b"\n1,2" * 9, "line 3 has 4 cells")],
+    [
+        (b"", "empty"),
+        (b"a,b\n", "no rows"),
+        (b"a,b\n1,2\n1,2,3,4" + b"\n1,2" * 9, "line 3 has 4 cells"),
+    ],
 )
 def test_a_bad_table_is_named(content, message):
     Path("bad.csv").write_bytes(content)

@@ -27,7 +27,7 @@ SHOWN = 60
 # Log-odds that a pair is right: a constant, and weights for the log-odds of its share, the halves
 # that chose it too, and the log of their agreement. Fitted on ciphers of the training books, and on
 # translations against the half of the lexicon that is not held out.
-CALIBRATION = (-3.0, 0.5, 1.0, 1.0)
+CALIBRATION = (0.6, 0.82, 0.6, 1.3)
 
 
 def align_words(
