@@ -1,6 +1,6 @@
 """The one restart runner."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from unpaired.errors import whole_number
 
+Task = TypeVar("Task")
 Result = TypeVar("Result")
 Search = Callable[[np.random.Generator], Result]
 
@@ -25,6 +26,14 @@ def generator(seed: int | None) -> np.random.Generator:
     return np.random.default_rng(None if seed is None else whole_number("seed", seed, 0))
 
 
+def spread(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -> Iterator[Result]:
+    """``work`` applied to each task. Results come in order, and few are held at a time."""
+    # The tasks are the parallelism. BLAS threads inside them would only fight for the cores.
+    with threadpool_limits(1, user_api="blas"):
+        parallel = joblib.Parallel(jobs, prefer="threads", return_as="generator")
+        yield from parallel(map(joblib.delayed(work), tasks))
+
+
 def run_restarts(
     search: Search[Result],
     count: int,
@@ -35,10 +44,7 @@ def run_restarts(
 
     The results, and their order, do not depend on ``jobs``.
     """
-    # The restarts are the parallelism. BLAS threads inside them would only fight for the cores.
-    with threadpool_limits(1, user_api="blas"):
-        parallel = joblib.Parallel(jobs, prefer="threads")
-        return list(parallel(joblib.delayed(search)(child) for child in rng.spawn(count)))
+    return list(spread(search, rng.spawn(count), jobs))
 
 
 @contextmanager

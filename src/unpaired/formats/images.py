@@ -22,6 +22,8 @@ SUFFIXES = {
     ".tiff",
     ".webp",
 }
+FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")  # Pillow runs a program for EPS
+DAMAGE = (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, OverflowError)
 
 
 def list_folder(folder: Path) -> list[list[Path]]:
@@ -63,19 +65,23 @@ def read_images(files: list[Path]) -> Array:
 def read_image(path: Path) -> Array:
     """Grey or RGB pixels from 0 to 255, upright, with white behind anything transparent."""
     try:
-        with Image.open(path) as opened:
+        with Image.open(path, formats=FORMATS) as opened:
             image, frames = ImageOps.exif_transpose(opened), getattr(opened, "n_frames", 1)
             frames = 1 if opened.format == "MPO" else frames  # a camera's JPEG with its previews
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except (*DAMAGE, Image.DecompressionBombError) as error:
         raise InputError(f"the image cannot be read ({error}); replace or remove it") from None
     if frames > 1:
         raise InputError(f"it holds {frames} pictures; save each as a file of its own")
     if image.mode.startswith(("I", "F")):
         return np.asarray(image, np.float32) / (1 if image.mode == "F" else 257)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image.convert(mode))
+    return np.asarray(on_white(image).convert(mode))
+
+
+def on_white(image: Image.Image) -> Image.Image:
+    if not image.has_transparency_data:
+        return image
+    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -47,7 +47,7 @@ def passages_of(text: Ints, symbols: int) -> Passages:
 
 
 @kernel
-def _step(states: Array, arcs: Array, state: int, letter: int) -> tuple[int, float]:
+def step(states: Array, arcs: Array, state: int, letter: int) -> tuple[int, float]:
     """The next state, and the letter's log-probability."""
     word, bit, gain = np.uint64(letter) // np.uint64(WORD), 1 << (letter & (WORD - 1)), 0.0
     here = states[np.uint64(state), word]
@@ -105,7 +105,7 @@ def refine(
     before, gains = np.full(len(text) + 1, START), np.zeros(len(text))
     for t in range(len(text)):
         if text[t] != GAP:
-            before[t + 1], gains[t] = _step(states, arcs, before[t], key[text[t]])
+            before[t + 1], gains[t] = step(states, arcs, before[t], key[text[t]])
 
     def change(symbol: int, letter: int, floor: float, keep: bool) -> float:
         """What the change adds. The text is reread only until the states fall back into step."""
@@ -129,10 +129,10 @@ def refine(
                 continue
             t, state, in_step = place, before[place], False
             while not in_step and text[t] != GAP and gain > floor:
-                state, step_gain = _step(states, arcs, state, key[text[t]])
-                gain, in_step = gain + step_gain - gains[t], state == before[t + 1]
+                state, letter_gain = step(states, arcs, state, key[text[t]])
+                gain, in_step = gain + letter_gain - gains[t], state == before[t + 1]
                 if keep:
-                    before[t + 1], gains[t] = state, step_gain
+                    before[t + 1], gains[t] = state, letter_gain
                 t += 1
         if not keep:
             key[symbol] = old
@@ -177,12 +177,12 @@ def likeliest(automaton: Automaton, text: Ints, keys: Ints, size: int, penalty: 
     states, arcs = automaton
     used_by, winner, best = np.full(size, -1), 0, -np.inf
     for candidate in range(len(keys)):
-        score, state = 0.0, int(np.int64(START))  # not a literal, or _step is compiled twice
+        score, state = 0.0, int(np.int64(START))  # not a literal, or step is compiled twice
         for symbol in range(keys.shape[1]):
             score -= penalty * (used_by[keys[candidate, symbol]] == candidate)
             used_by[keys[candidate, symbol]] = candidate
         for t in range(len(text)):
-            state, gain = _step(states, arcs, state, keys[candidate, text[t]])
+            state, gain = step(states, arcs, state, keys[candidate, text[t]])
             score += gain
             if score - _BEST_CASE * (len(text) - 1 - t) < best:
                 break
@@ -202,7 +202,7 @@ def word_starts(automaton: Automaton, letters: Ints, space: int) -> Array:
     result = np.zeros(len(letters), np.bool_)
     at, history = np.zeros((2, 2, _BEAM), np.int64)
     scores, rivals, leader = np.zeros((2, _BEAM)), 1, 0
-    at[0, 0] = _step(states, arcs, START, space)[0]
+    at[0, 0] = step(states, arcs, START, space)[0]
     for t in range(len(letters)):
         now, then, found = t % 2, 1 - t % 2, 0
         cut = scores[now, leader] - _BEAM_NATS
@@ -210,9 +210,9 @@ def word_starts(automaton: Automaton, letters: Ints, space: int) -> Array:
             for spaced in range(1 + (t > 0) if scores[now, rival] > cut else 0):
                 state, score = at[now, rival], scores[now, rival]
                 if spaced:
-                    state, gain = _step(states, arcs, state, space)
+                    state, gain = step(states, arcs, state, space)
                     score += gain
-                state, gain = _step(states, arcs, state, letters[t])
+                state, gain = step(states, arcs, state, letters[t])
                 slot = 0
                 while slot < found and at[then, slot] != state:
                     slot += 1

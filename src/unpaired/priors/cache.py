@@ -18,7 +18,7 @@ import platformdirs
 from unpaired.alphabet import Alphabet
 from unpaired.atomic import write_atomically
 from unpaired.kernels import annealing, automaton
-from unpaired.priors import bundled, compiled, smoothing
+from unpaired.priors import bundled, compiled, folds, smoothing
 from unpaired.priors.compiled import Compiled
 from unpaired.priors.ngram import table_of
 from unpaired.priors.table import CountTable
@@ -36,6 +36,7 @@ def compile_table(table: CountTable) -> Compiled:
 
 
 def compile_language(code: str, form: str) -> Compiled:
+    """A bundled language in one of its forms, or in a fold of its text."""
     with _once:
         return _language(code, form)
 
@@ -44,12 +45,15 @@ def compile_language(code: str, form: str) -> Compiled:
 def _language(code: str, form: str) -> Compiled:
     folder = platformdirs.user_cache_path("unpaired") / "languages"
     paths = [folder / f"{code}-{form}-{part}-{_stamp(code)}.npy" for part in _PARTS]
+    source = "text" if form in folds.FOLDS else form
     with contextlib.suppress(OSError, ValueError, EOFError):
         # Copy-on-write, because numba would compile each kernel again for read-only arrays.
         rows, states, arcs, *rest = (np.asarray(np.load(path, mmap_mode="c")) for path in paths)
-        alphabet = Alphabet(tuple(bundled.describe(code).meta["tables"][form]["alphabet"]))
+        alphabet = Alphabet(tuple(bundled.describe(code).meta["tables"][source]["alphabet"]))
+        alphabet = alphabet if source == form else folds.fold_alphabet(alphabet, form)
         return Compiled(alphabet, rows, automaton.Automaton(states, arcs), *rest)
-    made = Compiled.of(table_of(bundled.load_prior(f"{code}:{form}")))
+    table = table_of(bundled.load_prior(f"{code}:{source}"))
+    made = Compiled.of(table if source == form else folds.fold_table(table, form))
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         for stale in set(folder.glob(f"{code}-{form}-*.npy")) - set(paths):
@@ -67,6 +71,6 @@ def _stamp(code: str) -> str:
     with (bundled.FOLDER / f"{code}.npz").open("rb") as file:
         file.seek(-8192, io.SEEK_END)  # a zip file ends with its members' checksums
         stamp = zlib.crc32(file.read())
-    for module in (annealing, automaton, compiled, smoothing):
+    for module in (annealing, automaton, compiled, folds, smoothing):
         stamp = zlib.crc32(Path(str(module.__file__)).read_bytes(), stamp)
     return f"{stamp:08x}"

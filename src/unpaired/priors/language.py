@@ -6,9 +6,11 @@ from functools import lru_cache
 from typing import Any, Self
 
 from unpaired.alphabet import as_symbols
+from unpaired.errors import InputError
 from unpaired.priors import bundled
 from unpaired.priors.cache import compile_language, compile_table
 from unpaired.priors.compiled import Compiled
+from unpaired.priors.folds import fold_table
 from unpaired.priors.forms import in_form
 from unpaired.priors.ngram import VERBATIM, NGramPrior, forms_of, from_tables, table_of
 from unpaired.priors.table import CountTable
@@ -56,6 +58,24 @@ class Language:
         if self.as_given().space is not None and self.as_given().alphabet.unit == "characters":
             return self.as_given() if form == "spaced" else _unspaced(table_of(self.prior))
         return self.as_given() if form == "letters" else None
+
+    def in_fold(self, name: str) -> Compiled:
+        """A fold of the fullest text that the prior has."""
+        if self.code:
+            return compile_language(self.code, name)
+        assert self.prior
+        forms = forms_of(self.prior)
+        table = table_of(self.prior.with_form(forms[-1]) if forms else self.prior)
+        if table.alphabet.unit != "characters" or " " not in table.alphabet.symbols:
+            raise InputError(
+                "the prior is not of text with word spaces; build it from such a text, as it is"
+            )
+        return _folded(table, name)
+
+
+@lru_cache(6)
+def _folded(table: CountTable, name: str) -> Compiled:
+    return Compiled.of(fold_table(table, name))
 
 
 @lru_cache(4)

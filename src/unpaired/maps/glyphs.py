@@ -1,0 +1,75 @@
+"""A learned typeface: groups of like glyphs, each with a name."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from unpaired.arrays import Array, Floats, Ints
+from unpaired.layout.segments import Segments
+
+DIMENSIONS = 56
+SHRINK = 0.25  # of the mean variance, added to each direction's before whitening
+GEOMETRY = np.array([1.0, 1.0, 1.3, 1.3], np.float32) * 330  # its weight beside the shape's bytes
+
+
+def features_of(page: Segments, which: Ints | slice = slice(None)) -> Floats:
+    return np.hstack([page.shapes[which], page.geometry[which] * GEOMETRY], dtype=np.float32)
+
+
+def squared_distances(points: Floats, centres: Floats) -> Floats:
+    squares = points @ (-2 * centres.T)
+    squares += (centres**2).sum(axis=1)
+    squares += (points**2).sum(axis=1, keepdims=True)
+    return np.asarray(squares.clip(min=0, out=squares))
+
+
+def means_of(points: Floats, groups: Ints, count: int) -> Floats:
+    sums = np.stack([np.bincount(groups, column, count) for column in points.T], axis=1)
+    return (sums / np.bincount(groups, minlength=count).clip(min=1)[:, None]).astype(np.float32)
+
+
+class Metric(NamedTuple):
+    """A projection of features, under which a glyph is usually 1 from its group's centre."""
+
+    origin: Floats
+    axes: Floats
+
+    @classmethod
+    def of(cls, features: Floats, groups: Ints | None = None) -> Self:
+        """The leading axes; given ``groups``, discounting the ways that one glyph varies."""
+        origin = features.mean(axis=0)
+        centred = features - origin
+        axes = np.eye(len(origin), dtype=np.float32)
+        if groups is not None:
+            noise = centred - means_of(centred, groups, groups.max() + 1)[groups]
+            variances, axes = np.linalg.eigh(noise.T @ noise / len(noise))
+            axes /= np.sqrt(variances + SHRINK * variances.mean() + 1)
+        spread = centred @ axes
+        return cls(origin, axes @ np.linalg.eigh(spread.T @ spread)[1][:, -DIMENSIONS:])
+
+    def __call__(self, features: Floats) -> Floats:
+        return np.asarray((features - self.origin) @ self.axes, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Glyphs:
+    metric: Metric
+    means: Floats
+    """(groups, features)."""
+    counts: Ints
+    names: list[str | None]
+    """Folded; ``None`` for a group that the language cannot name."""
+    confidence: Floats
+    bearings: Floats
+    """(groups, 2): the room that each keeps on its left and right, beyond the usual."""
+    least_space: float
+
+    @property
+    def centres(self) -> Floats:
+        return self.metric(self.means)
+
+    @property
+    def kinds(self) -> Array:
+        """A number for each name."""
+        return np.unique([str(name) for name in self.names], return_inverse=True)[1]

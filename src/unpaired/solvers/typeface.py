@@ -1,0 +1,179 @@
+"""Learning a typeface from pages: cluster, name, then read and regroup in turn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from unpaired.arrays import Array, Floats, Ints
+from unpaired.kernels.runtime import in_threads
+from unpaired.layout.segments import Segments
+from unpaired.maps.clusters import cluster
+from unpaired.maps.glyphs import Glyphs, Metric, features_of, means_of, squared_distances
+from unpaired.priors.language import Language
+from unpaired.solvers.blanks import LINE_END, NOTHING, SPACE, Blanks, Draft
+from unpaired.solvers.first_names import first_names
+from unpaired.solvers.glyph_names import cased_names, rename
+from unpaired.solvers.spacing import first_threshold, fit_spacing
+from unpaired.solvers.transcribing import Reading, read_page
+
+ROUNDS, SETTLING = 8, 2  # in the last, no group is added
+FIRST_GROUPS, MOST_GROUPS, MOST_MISFITS = 130, 900, 3000
+POOR, RADIUS = 3.0, 3.6  # squared distances: of a glyph that fits badly, and within a new group
+FAITHFUL = 0.4  # the share of a group that must follow one other for the two to be tried as one
+CLEANEST = 0.02  # the least noise, as a share of the glyphs' variance, that a metric assumes
+
+
+class Learned(NamedTuple):
+    glyphs: Glyphs
+    texts: list[str | None]
+    """The names with their case."""
+    lead: float
+    curve: list[float]
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """The glyphs that were read on all the pages, in order."""
+
+    draft: Draft
+    features: Floats
+    sides: Floats
+    segments: list[Ints]
+    """Which they are, on each page."""
+
+    @property
+    def gaps(self) -> Floats:
+        return np.asarray(np.roll(self.sides[:, 0], -1) - self.sides[:, 1])
+
+
+def learn(
+    pages: Sequence[Segments],
+    language: Language,
+    rng: np.random.Generator,
+    jobs: int,
+    tick: Callable[[], object],
+) -> Learned:
+    """``tick`` is called after each of ``ROUNDS`` + 1 stages."""
+    prior, curve = language.in_fold("folded"), []
+    sample, glyphs, lead = _start(pages, language, rng, jobs)
+    for remaining in range(ROUNDS, -1, -1):
+        if remaining < ROUNDS:
+            readings = in_threads(partial(read_page, glyphs=glyphs, prior=prior), pages, jobs)
+            sample, glyphs = _regrouped(_gather(pages, readings), glyphs)
+        count = len(glyphs.names)
+        widths = means_of(np.diff(sample.sides), sample.draft.symbols, count + 1)[:count, 0]
+        for _ in range(2):
+            names, confidence = rename(sample.draft, glyphs, widths.clip(min=0.01), prior)
+            glyphs = replace(glyphs, names=names, confidence=confidence)
+        gain, length = Blanks(sample.draft, [*glyphs.names, None], prior).gain()
+        curve.append(gain / max(length, 1))
+        if SETTLING <= remaining < ROUNDS:
+            glyphs = _grown(glyphs, sample, pages, rng)
+        tick()
+    return Learned(glyphs, cased_names(sample.draft, glyphs, language.in_fold("cased")), lead, curve)
+
+
+def _start(
+    pages: Sequence[Segments], language: Language, rng: np.random.Generator, jobs: int
+) -> tuple[_Sample, Glyphs, float]:
+    """Take it that no glyphs touch or break, and solve their clusters as a cipher."""
+    wholes = [(page, np.flatnonzero(page.is_whole)) for page in pages]
+    features = np.concatenate([features_of(page, whole) for page, whole in wholes])
+    sides = np.concatenate([page.sides[whole] for page, whole in wholes])
+    ends_line = np.concatenate([np.diff(page.line[whole], append=-1) != 0 for page, whole in wholes])
+    gaps = np.roll(sides[:, 0], -1) - sides[:, 1]
+    is_space = gaps > first_threshold(np.append(gaps[~ends_line], [0, 0]))
+    after = np.where(ends_line, LINE_END, SPACE * is_space)
+    groups, count = None, min(FIRST_GROUPS, int(1.8 * np.sqrt(len(features))))
+    for _ in range(2):
+        groups = cluster(Metric.of(features, groups)(features), count, rng)
+    groups = np.unique(groups, return_inverse=True)[1]
+    sample = _Sample(Draft(groups, after), features, sides, [whole for _, whole in wholes])
+    count = int(groups.max()) + 1
+    names, lead = first_names(sample.draft, count, language.in_fold("bare"), rng, jobs)
+    return sample, _fitted(sample, names, np.ones(count)), lead
+
+
+def _gather(pages: Sequence[Segments], readings: Sequence[Reading]) -> _Sample:
+    parts = [
+        (read.group, read.after, features_of(page, read.segment), page.sides[read.segment])
+        for page, read in zip(pages, readings, strict=True)
+    ]
+    groups, after, features, sides = map(np.concatenate, zip(*parts, strict=True))
+    return _Sample(Draft(groups, after), features, sides, [read.segment for read in readings])
+
+
+def _regrouped(sample: _Sample, glyphs: Glyphs) -> tuple[_Sample, Glyphs]:
+    """Drop the groups that are out of use, and fit the rest to their glyphs."""
+    counts = np.bincount(sample.draft.symbols, minlength=len(glyphs.names) + 1)[:-1]
+    if not len(kept := np.flatnonzero(counts > 1)):
+        return sample, glyphs
+    number = np.full(len(counts) + 1, len(kept))
+    number[kept] = np.arange(len(kept))
+    sample = replace(sample, draft=replace(sample.draft, symbols=number[sample.draft.symbols]))
+    return sample, _fitted(sample, [glyphs.names[at] for at in kept], glyphs.confidence[kept])
+
+
+def _fitted(sample: _Sample, names: list[str | None], confidence: Floats) -> Glyphs:
+    symbols, count = sample.draft.symbols, len(names)
+    features, groups = sample.features[symbols < count], symbols[symbols < count]
+    means, counts = means_of(features, groups, count), np.bincount(groups, minlength=count)
+    metric = Metric.of(features, groups)
+    points = metric(features)
+    squares = ((points - metric(means)[groups]) ** 2).sum(axis=1)
+    squares *= counts[groups] / (counts[groups] - 1).clip(min=1)
+    usual = max(np.median(squares), CLEANEST * points.var(axis=0).sum(), 1e-6)
+    metric = metric._replace(axes=metric.axes / np.float32(np.sqrt(usual)))
+    spacing = fit_spacing(symbols, sample.gaps, sample.draft.after, count)
+    return Glyphs(metric, means, counts, names, confidence, *spacing)
+
+
+def _grown(
+    glyphs: Glyphs, sample: _Sample, pages: Sequence[Segments], rng: np.random.Generator
+) -> Glyphs:
+    """Add nameless groups for the shapes that recur and that no group fits."""
+    own = glyphs.centres.take(sample.draft.symbols, axis=0, mode="clip")
+    is_poor = ((glyphs.metric(sample.features) - own) ** 2).sum(axis=1) > POOR
+    cuts = np.cumsum(list(map(len, sample.segments)))[:-1]
+    marks = np.split(is_poor, cuts), np.split(_leads_pair(sample.draft, glyphs), cuts)
+    parts = zip(pages, sample.segments, *marks, strict=True)
+    features = np.concatenate([features_of(page, _misfits(page, *rest)) for page, *rest in parts])
+    points = glyphs.metric(features)
+    is_new = np.flatnonzero(squared_distances(points, glyphs.centres).min(axis=1) > POOR)
+    if len(chosen := rng.permutation(is_new)[:MOST_MISFITS]) < 2:
+        return glyphs
+    groups = fcluster(linkage(points[chosen], "average"), np.sqrt(RADIUS), "distance")
+    counts = np.bincount(groups)
+    new = np.argsort(-counts, kind="stable")[: max(MOST_GROUPS - len(glyphs.names), 0)]
+    new = new[counts[new] > 1]
+    return replace(
+        glyphs,
+        means=np.vstack([glyphs.means, means_of(features[chosen], groups, len(counts))[new]]),
+        counts=np.append(glyphs.counts, counts[new]),
+        names=glyphs.names + [None] * len(new),
+        confidence=np.pad(glyphs.confidence, (0, len(new))),
+        bearings=np.vstack([glyphs.bearings, np.tile(np.median(glyphs.bearings, 0), (len(new), 1))]),
+    )
+
+
+def _leads_pair(draft: Draft, glyphs: Glyphs) -> Array:
+    """Which glyphs the next so often follows that the two may be one, as a double quote is."""
+    first, second, is_close = draft.symbols, np.roll(draft.symbols, -1), draft.after == NOTHING
+    pairs = np.zeros((len(glyphs.names) + 1,) * 2)
+    np.add.at(pairs, (first, second), is_close)
+    # A common letter follows another as often, as h does t; but those two have good names.
+    is_letter = np.array([(name or "").isalpha() for name in [*glyphs.names, None]])
+    is_faithful = pairs[first, second] > FAITHFUL * np.bincount(second)[second] + 2
+    return np.asarray(is_close & is_faithful & ~(is_letter[first] & is_letter[second]))
+
+
+def _misfits(page: Segments, read: Ints, is_poor: Array, leads_pair: Array) -> Ints:
+    """Segments that may be of new groups: the wholes that hold poor glyphs, and the pairs."""
+    wholes = np.flatnonzero(page.is_whole)
+    holders = wholes[np.searchsorted(page.start[wholes], page.start[read[is_poor]], "right") - 1]
+    pairs = page.find(page.start[read[leads_pair]], page.end[np.roll(read, -1)[leads_pair]])
+    return np.unique(np.concatenate([holders, pairs[pairs >= 0]]))
