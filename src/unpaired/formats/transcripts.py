@@ -41,8 +41,8 @@ class Transcript(NamedTuple):
             if broken is not None:
                 rows[-1][-1] = broken + words.pop(0)
             rows += [words] if words else []
-            last = rows[-1][-1]
-            broken = last[:-1] if line.is_joined else last if re.search(r"\w-$", last) else None
+            last, goes_on = rows[-1][-1], re.search(r"[^\W\d]-$", rows[-1][-1])
+            broken = (last[:-1] if line.is_joined else last) if goes_on else None
         return "".join(" ".join(words) + "\n" for words in rows)
 
     def hocr(self, image: str) -> str:

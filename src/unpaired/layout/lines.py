@@ -94,7 +94,7 @@ def find_lines(ink: Ink, unit: float) -> Lines | None:
         own = kept & (line == number)
         curve = _baseline(left[own & letters], bottom[own & letters])
         base[own] = np.polyval(curve, left[own])
-        tidy.append(np.mean(np.abs(bottom - base)[own & letters] < ON_BASELINE) > 0.6)
+        tidy.append(np.mean(np.abs(bottom - base)[own & letters] < ON_BASELINE) >= 0.5)
     strokes.down[:] -= base[strokes.blot]
     line = np.unique(line[kept], return_inverse=True)[1]
     return Lines(strokes.where(kept[strokes.blot]), line, np.array(tidy), skew)

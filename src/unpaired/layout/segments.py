@@ -4,7 +4,8 @@ Blots are cut wherever they are thin, into atoms. A segment is a run of neighbou
 may be part of a blot (letters that touch) or several blots (a broken letter, or one with a dot).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -18,7 +19,7 @@ from unpaired.layout.lines import Lines, Strokes, find_lines, turned
 THIN, NOTCH, SLIVER = 0.36, 0.07, 0.2  # a cut's most ink, least depth, and least distance to an end
 MOST_ATOMS, WIDEST, WIDEST_GAP = 8, 2.4, 0.42  # of a segment
 MOST_SEGMENTS = 200_000  # a page with more is a texture
-BLUR = 0.09  # added to a segment's spread, so that a dot is not magnified into a shape
+BLUR = 0.13  # added to a segment's spread, so that a dot is not magnified into a shape
 BODY = -0.95, 0.05  # the band in which gaps are measured, as hooks and tails overhang
 
 
@@ -48,11 +49,25 @@ class Segments:
         atoms = self.boxes[self.start[segment] : self.end[segment]]
         return [*atoms[:, :2].min(axis=0).tolist(), *atoms[:, 2:].max(axis=0).tolist()]
 
+    def scaled(self, by_line: Floats) -> Self:
+        """As if each line had been set in type so many times larger."""
+        scale = by_line[self.line, None].astype(np.float32)
+        return replace(
+            self,
+            sides=self.sides * scale,
+            ink=self.ink * scale[:, 0] ** 2,
+            geometry=scaled_geometry(self.geometry, scale),
+        )
+
     def find(self, start: Ints, end: Ints) -> Ints:
         """The segments with these ends, or -1."""
         keys, wanted = (a * (len(self.boxes) + 1) + b for a, b in [(self.start, self.end), (start, end)])
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         return np.where(keys[found] == wanted, found, -1)
+
+
+def scaled_geometry(geometry: Floats, scale: Floats) -> Floats:
+    return np.hstack([geometry[:, :2] * scale, geometry[:, 2:] + np.log(scale)])
 
 
 def segments_of(grey: Array, usual_size: float) -> Segments | None:

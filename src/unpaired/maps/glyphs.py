@@ -1,20 +1,24 @@
 """A learned typeface: groups of like glyphs, each with a name."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from unpaired.arrays import Array, Floats, Ints
-from unpaired.layout.segments import Segments
+from unpaired.kernels.shapes import FEATURES
+from unpaired.layout.segments import Segments, scaled_geometry
 
 DIMENSIONS = 56
 SHRINK = 0.25  # of the mean variance, added to each direction's before whitening
 GEOMETRY = np.array([1.0, 1.0, 1.3, 1.3], np.float32) * 330  # its weight beside the shape's bytes
 
 
-def features_of(page: Segments, which: Ints | slice = slice(None)) -> Floats:
-    return np.hstack([page.shapes[which], page.geometry[which] * GEOMETRY], dtype=np.float32)
+def features_of(page: Segments, which: Ints | slice = slice(None), scale: float = 1.0) -> Floats:
+    geometry = scaled_geometry(page.geometry[which], np.array(scale))
+    return np.hstack([page.shapes[which], geometry * GEOMETRY], dtype=np.float32)
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:
@@ -65,9 +69,19 @@ class Glyphs:
     """(groups, 2): the room that each keeps on its left and right, beyond the usual."""
     least_space: float
 
-    @property
+    def only(self, kept: Array) -> Self:
+        names = list(compress(self.names, kept))
+        rest = self.confidence[kept], self.bearings[kept], self.least_space
+        return type(self)(self.metric, self.means[kept], self.counts[kept], names, *rest)
+
+    @cached_property
     def centres(self) -> Floats:
         return self.metric(self.means)
+
+    @property
+    def heights(self) -> Floats:
+        """(groups, 2): the top and the bottom."""
+        return np.asarray(self.means[:, FEATURES : FEATURES + 2] / GEOMETRY[:2])
 
     @property
     def kinds(self) -> Array:

@@ -82,6 +82,9 @@ class Blanks:
         self._ends_line = draft.after == LINE_END
         rows[self._ends_line & np.array([name == HYPHEN for name in names])[draft.symbols]] = END
         self.text, bounds = rows[rows != END], bounds_of((rows != END).sum(axis=1))
+        # Roman numerals would let any run of unknown symbols pass for x x x.
+        thrice = (self.text[2:] == self.text[1:-1]) & (self.text[2:] == self.text[:-2])
+        self.text[np.add.outer(np.flatnonzero(thrice), range(3))] = GAP
         # At a line's end the blank takes in the space, since a hyphen there would remove it.
         self._spans = np.column_stack([bounds[:-1], bounds[1:] - (draft.after == SPACE)])
 

@@ -7,8 +7,9 @@ import numpy as np
 from unpaired.arrays import Floats
 from unpaired.priors.compiled import Compiled
 from unpaired.priors.folds import QUOTES
-from unpaired.solvers.blanks import Blanks, Draft, Names, chances_of
+from unpaired.solvers.blanks import Blanks, Draft, Names, chances_of, characters_of
 
+STOPS = ".,;:?!"
 SWEEPS = 4
 MOST = 4.0  # nats that one place can give, as the prior has seen few words in capitals
 
@@ -19,11 +20,11 @@ def capital_odds(draft: Draft, names: Names, cased: Compiled) -> Floats:
     letters = np.array([(name or "").lower() for name in names])
     symbols = draft.symbols[blanks.sites]
     for letter in set(letters.tolist()):
-        if len(letter) == 1 == len(letter.upper()) and letter.upper() != letter:
+        if _capital(letter) != letter:
             own = letters[symbols] == letter
-            lower, upper = blanks.scores(blanks.sites[own], [letter, letter.upper()]).T
+            lower, upper = blanks.scores(blanks.sites[own], [letter, _capital(letter)]).T
             # Half of the capital's rarity is taken out, as the channel's term would have it.
-            rarity = -np.diff(chances_of([letter, letter.upper()], cased))[0] / 2
+            rarity = -np.diff(chances_of([letter, _capital(letter)], cased))[0] / 2
             np.add.at(odds, symbols[own], (upper - lower + rarity).clip(-MOST, MOST))
     return odds
 
@@ -33,12 +34,26 @@ def with_case(draft: Draft, names: Names, cased: Compiled, leaning: Floats) -> l
 
     def spelled(odds: Floats) -> list[str | None]:
         pairs = zip(names, odds, strict=True)
-        return [n.upper() if n and len(n.upper()) == 1 and o > 0 else n for n, o in pairs]
+        return [_capital(name) if name and lead > 0 else name for name, lead in pairs]
 
     result = spelled(leaning)
     for _ in range(SWEEPS):
         result = spelled(leaning + capital_odds(draft, result, cased))
     return result
+
+
+def _capital(name: str) -> str:
+    return name.upper() if len(name.upper()) == len(name) else name
+
+
+def stop_evidence(draft: Draft, texts: Names, cased: Compiled) -> tuple[list[str], Floats]:
+    """The stops, and (symbols, stops) of evidence for each: only case tells them well apart."""
+    stops = [stop for stop in STOPS if stop in cased.alphabet.symbols]
+    blanks = Blanks(draft, texts, cased)
+    is_stop = np.array([text in stops for text in texts])
+    options = list(dict.fromkeys([*stops, *characters_of(cased)]))
+    evidence = blanks.evidence(blanks.sites[is_stop[draft.symbols[blanks.sites]]], options)
+    return stops, evidence[:, : len(stops)]
 
 
 @lru_cache(8)

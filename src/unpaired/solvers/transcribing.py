@@ -28,6 +28,8 @@ STRANGE = 9.0  # the squared distance past which a shape is no known glyph's
 RARITY = 0.5  # the weight of a group's share among those of its name
 SMALL, SPECK = 0.3, 9.0  # the most ink in a speck, and what leaving one out costs
 CHUNK = 2048
+SCALES = 1.09 ** np.arange(-8, 9)  # tried for a heading or a footnote
+WELL_SET, GAIN, LEAST_GLYPHS = 1.8, 0.8, 4  # a line that fits so, or gains less, or is shorter, stays
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,23 @@ class Reading:
 
 def shape_cost(squares: Floats | float) -> Floats:
     return np.asarray(STEEP * np.log(USUAL + squares))
+
+
+def at_body_size(page: Segments, glyphs: Glyphs) -> Segments:
+    """The page with its headings and small print scaled to fit the named groups."""
+    centres = glyphs.centres[[name is not None for name in glyphs.names]]
+    scales, is_letter = np.ones(len(page.tidy)), page.is_whole & (page.ink > SMALL / 2)
+
+    def misfit(features: Floats) -> float:
+        squares = squared_distances(glyphs.metric(features), centres).min(axis=1, initial=STRANGE)
+        return float(np.exp(np.log(USUAL + squares).mean()) - USUAL)
+
+    for line in range(len(scales)):
+        own = np.flatnonzero(is_letter & (page.line == line))
+        if len(own) >= LEAST_GLYPHS and (given := misfit(features_of(page, own))) > WELL_SET:
+            misfits = [misfit(features_of(page, own, scale)) for scale in SCALES]
+            scales[line] = SCALES[np.argmin(misfits)] if min(misfits) < GAIN * given else 1
+    return page.scaled(scales)
 
 
 def read_page(page: Segments, glyphs: Glyphs, prior: Compiled) -> Reading:

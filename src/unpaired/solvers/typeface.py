@@ -13,14 +13,18 @@ from unpaired.kernels.runtime import in_threads
 from unpaired.layout.segments import Segments
 from unpaired.maps.clusters import cluster
 from unpaired.maps.glyphs import Glyphs, Metric, features_of, means_of, squared_distances
+from unpaired.priors.compiled import Compiled
+from unpaired.priors.folds import fold
 from unpaired.priors.language import Language
 from unpaired.solvers.blanks import LINE_END, NOTHING, SPACE, Blanks, Draft
 from unpaired.solvers.first_names import first_names
-from unpaired.solvers.glyph_names import cased_names, rename
+from unpaired.solvers.glyph_names import are_compounds, cased_names, rename
 from unpaired.solvers.spacing import first_threshold, fit_spacing
-from unpaired.solvers.transcribing import Reading, read_page
+from unpaired.solvers.transcribing import Reading, at_body_size, read_page
 
-ROUNDS, SETTLING = 8, 2  # in the last, no group is added
+ROUNDS, SETTLING = 9, 2  # in the last, no group is added
+SECOND_THOUGHTS = 4  # rounds from the end, when groups of several glyphs must earn their place again
+SAME = 0.9  # the squared distance within which groups are merged
 FIRST_GROUPS, MOST_GROUPS, MOST_MISFITS = 130, 900, 3000
 POOR, RADIUS = 3.0, 3.6  # squared distances: of a glyph that fits badly, and within a new group
 FAITHFUL = 0.4  # the share of a group that must follow one other for the two to be tried as one
@@ -49,6 +53,12 @@ class _Sample:
     def gaps(self) -> Floats:
         return np.asarray(np.roll(self.sides[:, 0], -1) - self.sides[:, 1])
 
+    @property
+    def widths(self) -> Floats:
+        """Of each group, and of strange shapes last."""
+        symbols = self.draft.symbols
+        return means_of(np.diff(self.sides), symbols, symbols.max() + 2)[:, 0].clip(min=0.01)
+
 
 def learn(
     pages: Sequence[Segments],
@@ -57,24 +67,25 @@ def learn(
     jobs: int,
     tick: Callable[[], object],
 ) -> Learned:
-    """``tick`` is called after each of ``ROUNDS`` + 1 stages."""
+    """``tick`` is called after each of the ``ROUNDS``."""
     prior, curve = language.in_fold("folded"), []
     sample, glyphs, lead = _start(pages, language, rng, jobs)
-    for remaining in range(ROUNDS, -1, -1):
-        if remaining < ROUNDS:
-            readings = in_threads(partial(read_page, glyphs=glyphs, prior=prior), pages, jobs)
-            sample, glyphs = _regrouped(_gather(pages, readings), glyphs)
-        count = len(glyphs.names)
-        widths = means_of(np.diff(sample.sides), sample.draft.symbols, count + 1)[:count, 0]
-        for _ in range(2):
-            names, confidence = rename(sample.draft, glyphs, widths.clip(min=0.01), prior)
-            glyphs = replace(glyphs, names=names, confidence=confidence)
+    glyphs = _named(sample, glyphs, prior)
+    for remaining in reversed(range(ROUNDS)):
+        tick()
+        sized = [at_body_size(page, glyphs) for page in pages]
+        readings = in_threads(partial(read_page, glyphs=glyphs, prior=prior), sized, jobs)
+        sample, glyphs = _regrouped(_gather(sized, readings), glyphs)
+        glyphs = _named(sample, glyphs, prior)
         gain, length = Blanks(sample.draft, [*glyphs.names, None], prior).gain()
         curve.append(gain / max(length, 1))
-        if SETTLING <= remaining < ROUNDS:
-            glyphs = _grown(glyphs, sample, pages, rng)
-        tick()
-    return Learned(glyphs, cased_names(sample.draft, glyphs, language.in_fold("cased")), lead, curve)
+        if remaining == SECOND_THOUGHTS:
+            glyphs = glyphs.only(~are_compounds(glyphs, sample.widths))
+        elif remaining >= SETTLING:
+            glyphs = _grown(glyphs, sample, sized, rng)
+    texts = cased_names(sample.draft, glyphs, language.in_fold("cased"))
+    names = [text and "".join(fold(c, "folded") for c in text) for text in texts]
+    return Learned(replace(glyphs, names=names), texts, lead, curve)
 
 
 def _start(
@@ -98,6 +109,13 @@ def _start(
     return sample, _fitted(sample, names, np.ones(count)), lead
 
 
+def _named(sample: _Sample, glyphs: Glyphs, prior: Compiled) -> Glyphs:
+    for _ in range(2):
+        names, confidence = rename(sample.draft, glyphs, sample.widths, prior)
+        glyphs = replace(glyphs, names=names, confidence=confidence)
+    return glyphs
+
+
 def _gather(pages: Sequence[Segments], readings: Sequence[Reading]) -> _Sample:
     parts = [
         (read.group, read.after, features_of(page, read.segment), page.sides[read.segment])
@@ -108,12 +126,18 @@ def _gather(pages: Sequence[Segments], readings: Sequence[Reading]) -> _Sample:
 
 
 def _regrouped(sample: _Sample, glyphs: Glyphs) -> tuple[_Sample, Glyphs]:
-    """Drop the groups that are out of use, and fit the rest to their glyphs."""
+    """Drop the groups that are out of use, merge those that are the same, and fit the rest to their glyphs."""
     counts = np.bincount(sample.draft.symbols, minlength=len(glyphs.names) + 1)[:-1]
     if not len(kept := np.flatnonzero(counts > 1)):
         return sample, glyphs
-    number = np.full(len(counts) + 1, len(kept))
-    number[kept] = np.arange(len(kept))
+    kept = kept[np.argsort(-counts[kept], kind="stable")]
+    is_near = squared_distances(glyphs.centres[kept], glyphs.centres[kept]) < SAME
+    leader = np.arange(len(kept))
+    for at in range(len(kept)):
+        leader[at] = np.argmax(is_near[at] & (leader == np.arange(len(kept))))
+    leaders, merged = np.unique(leader, return_inverse=True)
+    number = np.full(len(counts) + 1, len(leaders))
+    number[kept], kept = merged, kept[leaders]
     sample = replace(sample, draft=replace(sample.draft, symbols=number[sample.draft.symbols]))
     return sample, _fitted(sample, [glyphs.names[at] for at in kept], glyphs.confidence[kept])
 

@@ -16,7 +16,7 @@ from unpaired.priors.folds import DIGIT
 from unpaired.priors.language import Language
 from unpaired.solvers.blanks import LINE_END, NOTHING, Blanks, Draft
 from unpaired.solvers.casing import quotes_of
-from unpaired.solvers.transcribing import Reading, read_page, weigh
+from unpaired.solvers.transcribing import Reading, at_body_size, read_page, weigh
 
 SHOWN = 0.5  # the least confidence for a glyph to be written as a character
 MARKS = 0.5  # a line with less of it read than this, and no baseline, is part of a picture
@@ -71,6 +71,7 @@ class Font:
         if segments is None:
             return PageResult(page, Transcript(page.name, size, []), fault)
         prior = self.language.in_fold("folded")
+        segments = at_body_size(segments, self.glyphs)
         reading = read_page(segments, self.glyphs, prior)
         if not len(reading.group):
             return PageResult(page, Transcript(page.name, size, []))
