@@ -24,7 +24,7 @@ from unpaired.solvers.blanks import (
 
 OPTIONS = 4  # names tried for each segment
 STEEP, USUAL = 11.0, 1.0  # a shape costs STEEP log(USUAL + d²), a tail as heavy as print's
-STRANGE = 9.0  # the squared distance past which a shape is no known glyph's
+STRANGE = 18.0  # the squared distance past which a shape is no known glyph's
 RARITY = 0.5  # the weight of a group's share among those of its name
 SMALL, SPECK = 0.3, 9.0  # the most ink in a speck, and what leaving one out costs
 CHUNK = 2048
