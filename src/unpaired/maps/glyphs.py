@@ -74,6 +74,12 @@ class Glyphs:
         rest = self.confidence[kept], self.bearings[kept], self.least_space
         return type(self)(self.metric, self.means[kept], self.counts[kept], names, *rest)
 
+    def distances(self, sizeless: bool = False) -> Floats:
+        """Squared, between the groups."""
+        means = self.means.copy()
+        means[:, FEATURES:] /= 4 if sizeless else 1
+        return squared_distances(*[self.metric(means)] * 2)
+
     @cached_property
     def centres(self) -> Floats:
         return self.metric(self.means)

@@ -1,18 +1,19 @@
-"""Naming groups of glyphs from their contexts, their widths and the groups that they resemble."""
+"""Naming groups of glyphs from their contexts, their sizes and the groups that they resemble."""
+
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import softmax
 
-from unpaired.arrays import Array, Floats
-from unpaired.kernels.shapes import FEATURES
-from unpaired.maps.glyphs import Glyphs, squared_distances
+from unpaired.arrays import Array, Floats, Ints
+from unpaired.maps.glyphs import Glyphs
 from unpaired.priors.compiled import Compiled
 from unpaired.priors.folds import DIGIT
 from unpaired.solvers.blanks import (
     LINE_END,
+    NOTHING,
     Blanks,
     Draft,
-    Names,
     chances_of,
     characters_of,
     ligatures_of,
@@ -21,96 +22,102 @@ from unpaired.solvers.casing import capital_odds, stop_evidence, with_case
 
 NAMED = 0.7  # the least confidence for a group to have a name
 NO_NAME = -1.0  # the log-prior of that, beside half the log-frequency of each name
+COMMON, ATTESTED = 0.004, 4.0  # the share of the glyphs, or the evidence, that earns a group trust
+LEAST_LINE, LONG_WORD = 6, 5  # glyphs
 ALIKE, UNLIKE = 5.0, 7.0  # nats for each e-fold that a squared distance is below this one
 POOR_FIT = 1.2  # nats a place, under which a wide group may be several letters
 LIGATURE, MISFIT = -4.0, 0.18  # its log-prior, and the spread of its log-width about its letters'
-LEAST_LINE = 6  # glyphs; a page number says nothing of the lines around it
 ODD_SIZE = -8.0  # the log-prior of a letter as small as a stop, or a stop as large as a letter
-COMPOUND = 1.5  # letters' widths
+LOW_MARKS = set(".,-—'\"")
 TALL = 0.08  # the spread of a letter's top and bottom among its groups
 
 
-def rename(
-    draft: Draft, glyphs: Glyphs, widths: Floats, prior: Compiled
-) -> tuple[list[str | None], Floats]:
-    """Each group's likeliest name given the others', and its chance."""
-    singles, count = characters_of(prior), len(glyphs.names)
-    options = singles + ligatures_of(prior)
-    blanks = Blanks(draft, [*glyphs.names, None], prior)
-    line = np.cumsum(np.roll(draft.after, 1) == LINE_END)
-    sites = blanks.sites[np.bincount(line)[line[blanks.sites]] >= LEAST_LINE]
-    sites = sites[draft.symbols[sites] < count]
-    scores = np.full((count, len(options)), -np.inf)
-    scores[:, : len(singles)] = blanks.evidence(sites, singles)[:count]
-
-    widths = widths[:count]
-    usual, across = _usual_widths(glyphs, widths), _in_letters(glyphs, widths)
-    places = np.bincount(draft.symbols[sites], minlength=count)
-    suspect = (across > 0.85) & (scores.max(axis=1) < POOR_FIT * places + 4)
-    scores[suspect] = blanks.evidence(sites[suspect[draft.symbols[sites]]], options)[:count][suspect]
-    sums = np.array([sum(usual.get(c, np.inf) for c in name) for name in options[len(singles) :]])
-    misfit = np.log(widths[:, None] / sums.clip(max=100)) / MISFIT
-    scores[:, len(singles) :] += LIGATURE - misfit**2 / 2
-
-    height, is_letter = np.diff(glyphs.heights), np.array([o.isalpha() for o in options])
-    is_large = (across[:, None] > 1.05) & (height > 0.6)
-    scores += ODD_SIZE * np.where(is_letter, height < 0.5, is_large & (np.array(options) != DIGIT))
-    scores[across > 2.5, : len(singles)] += ODD_SIZE * is_letter[: len(singles)]
-    scores += chances_of(options, prior) / 2 + _resemblance(glyphs, options)
-    chances = softmax(np.column_stack([scores, np.full(count, NO_NAME)]), axis=1)[:, :-1]
-    best, confidence = chances.argmax(axis=1), chances.max(axis=1)
-    names = [options[at] if sure > NAMED else None for at, sure in zip(best, confidence, strict=True)]
-    return names, confidence
-
-
-def are_compounds(glyphs: Glyphs, widths: Floats) -> Array:
-    """Which groups may be of glyphs that touch, and that have since got groups of their own."""
-    is_odd = np.array([name is None or len(name) > 1 for name in glyphs.names])
-    is_wide = _in_letters(glyphs, widths[: len(is_odd)]) > COMPOUND
-    return np.asarray((is_odd | is_wide) & (glyphs.counts < 0.003 * glyphs.counts.sum()))
+def named(draft: Draft, glyphs: Glyphs, widths: Floats, prior: Compiled) -> Glyphs:
+    """With each group's likeliest name given the others'. ``widths`` are in usual letters."""
+    options = characters_of(prior) + ligatures_of(prior)
+    trusted = is_common = glyphs.counts > COMMON * glyphs.counts.sum()
+    for _ in range(2):
+        evidence = _evidence(draft, glyphs, trusted, widths, prior)
+        scores = evidence + _resemblance(glyphs, options) + chances_of(options, prior) / 2
+        scores += ODD_SIZE * _is_odd_size(glyphs, widths, options)
+        chances = softmax(np.column_stack([scores, np.full(len(scores), NO_NAME)]), axis=1)[:, :-1]
+        chances[:, np.array(options) == DIGIT] = 0  # it may be a digit, but nothing tells which
+        best, confidence = chances.argmax(axis=1), chances.max(axis=1)
+        names = [options[at] if p > NAMED else None for at, p in zip(best, confidence, strict=True)]
+        glyphs = replace(glyphs, names=names, confidence=confidence)
+        trusted = is_common | (evidence[np.arange(len(best)), best] > ATTESTED)
+    return glyphs
 
 
 def cased_names(draft: Draft, glyphs: Glyphs, cased: Compiled) -> list[str | None]:
-    """The names with their case. Capitals are as tall as those that sentences start with."""
-    names: Names = [*glyphs.names, None]
-    odds = capital_odds(draft, names, cased)[:-1]
-    heights, leaning = glyphs.heights, np.zeros(len(names))
-    if (capitals := odds > 8).any():
-        as_capital = ((heights - np.median(heights[capitals], axis=0)) ** 2).sum(axis=1)
-        kinds, squares = glyphs.kinds, squared_distances(*[glyphs.centres] * 2)
-        for kind in np.unique(kinds[odds < 0]):
-            own = np.flatnonzero(kinds == kind)
-            small = own[np.argmax(glyphs.counts[own] * (odds[own] < 0))]
-            as_small = ((heights[own] - heights[small]) ** 2).sum(axis=1)
-            by_height = (as_small - as_capital[own]) / (2 * TALL**2)
-            by_shape = 3 * np.log(squares[own, small] / UNLIKE + 1e-3)
-            leaning[own] = by_height.clip(-8, 20) + by_shape.clip(-12, 3)
-    texts = with_case(draft, names, cased, leaning)
+    """The names with their case, and with the stops told apart by the case that follows them."""
+    names = [*glyphs.names, None]
+    leaning = _capital_looks(glyphs, capital_odds(draft, names, cased)[:-1])
+    texts = with_case(draft, names, cased, np.append(leaning, 0))
     stops, evidence = stop_evidence(draft, texts, cased)
-    if stops:
-        # Groups that look alike pool their evidence, as stops are small and fall into many.
-        pooled = np.exp(-squared_distances(*[glyphs.centres] * 2) / 2) @ evidence[:-1]
-        choices = (pooled + chances_of(stops, cased)).argmax(axis=1)
-        return [stops[c] if text in stops else text for text, c in zip(texts, choices, strict=False)]
-    return texts[:-1]
+    if not stops:
+        return texts[:-1]
+    # Groups that look alike pool their evidence, as stops are small and fall into many.
+    scores = np.exp(-glyphs.distances() / 2) @ evidence[:-1] + chances_of(stops, cased)
+    scores += 3 * ODD_SIZE * _is_odd_size(glyphs, np.zeros(len(scores)), stops)
+    choices = zip(texts[:-1], scores.argmax(axis=1), strict=True)
+    return [stops[at] if text in stops else text for text, at in choices]
 
 
-def _in_letters(glyphs: Glyphs, widths: Floats) -> Floats:
-    return np.asarray(widths / np.median(np.repeat(widths, glyphs.counts)))
+def _evidence(
+    draft: Draft, glyphs: Glyphs, trusted: Array, widths: Floats, prior: Compiled
+) -> Floats:
+    """(groups, characters and then ligatures)."""
+    singles, ligatures = characters_of(prior), ligatures_of(prior)
+    blanks = Blanks(draft, [*glyphs.names, None], prior)
+    sites = blanks.sites[_is_telling(draft, glyphs, trusted)[blanks.sites]]
+    scores = np.full((len(widths), len(singles) + len(ligatures)), -np.inf)
+    scores[:, : len(singles)] = blanks.evidence(sites, singles)[:-1]
+    places = np.bincount(draft.symbols[sites], minlength=len(widths))
+    suspect = (widths > 0.85) & (scores.max(axis=1) < POOR_FIT * places + ATTESTED)
+    suspect_sites = sites[suspect[draft.symbols[sites]]]
+    scores[suspect] = blanks.evidence(suspect_sites, singles + ligatures)[:-1][suspect]
+    usual = {glyphs.names[at]: widths[at] for at in np.argsort(glyphs.counts, kind="stable")}
+    sums = np.array([sum(usual.get(letter, 100) for letter in name) for name in ligatures])
+    scores[:, len(singles) :] += LIGATURE - (np.log(widths[:, None] / sums) / MISFIT) ** 2 / 2
+    return scores
 
 
-def _usual_widths(glyphs: Glyphs, widths: Floats) -> dict[str | None, float]:
-    """That of each name's largest group."""
-    return {glyphs.names[at]: float(widths[at]) for at in np.argsort(glyphs.counts, kind="stable")}
+def _is_telling(draft: Draft, glyphs: Glyphs, trusted: Array) -> Array:
+    """Which places say anything of their glyphs.
+
+    Digits meet only each other, and would vouch for one another as any short word. So a place
+    counts if it is a word by itself, or its word has another letter that is trusted, or is long.
+    """
+
+    def others(run: Ints, is_such: Array) -> Floats:
+        return np.asarray(np.bincount(run, is_such)[run] - is_such)
+
+    before, everything = np.roll(draft.after, 1), np.ones(len(draft.after))
+    word, line = np.cumsum(before != NOTHING), np.cumsum(before == LINE_END)
+    is_letter = np.array([(name or "").isalpha() for name in [*glyphs.names, None]])[draft.symbols]
+    is_anchor = is_letter & np.append(trusted, False)[draft.symbols]
+    telling = (others(word, is_anchor) > 0) | (others(word, is_letter) >= LONG_WORD - 1)
+    telling |= others(word, everything) == 0
+    telling &= others(line, everything) >= LEAST_LINE - 1  # not a page number
+    return np.asarray(telling & (draft.symbols < len(trusted)))
+
+
+def _is_odd_size(glyphs: Glyphs, widths: Floats, options: list[str]) -> Array:
+    """(groups, options)."""
+    height, width = np.diff(glyphs.heights), widths[:, None]
+    is_letter, is_single, is_low = np.array(
+        [(name.isalnum(), len(name) == 1, name in LOW_MARKS) for name in options]
+    ).T
+    as_letter = (height < 0.5) | (is_single & (width > 2.5))
+    as_mark = (height > 0.66) & (is_low | (width > 1.05))
+    return np.where(is_letter, as_letter, as_mark)
 
 
 def _resemblance(glyphs: Glyphs, options: list[str]) -> Floats:
     """(groups, options): nats for looking like a larger group of that name; a letter at any size."""
-    sizeless = glyphs.means.copy()
     is_letter = np.array([(name or "").isalpha() for name in glyphs.names])
-    sizeless[:, FEATURES:] /= 4
-    squares = squared_distances(*[glyphs.metric(sizeless)] * 2)
-    squares[:, ~is_letter] = squared_distances(glyphs.centres, glyphs.centres[~is_letter])
+    squares = np.where(is_letter, glyphs.distances(sizeless=True), glyphs.distances())
     np.fill_diagonal(squares, np.inf)
     bonus = (ALIKE * np.log(UNLIKE / (squares + 0.5) + 1e-9)).clip(min=0) * glyphs.confidence
     bonus *= np.minimum(glyphs.counts / glyphs.counts[:, None], 1) ** 0.25
@@ -120,3 +127,20 @@ def _resemblance(glyphs: Glyphs, options: list[str]) -> Floats:
             column = result[:, options.index(name)]
             np.maximum(column, bonus[:, other], out=column)
     return result
+
+
+def _capital_looks(glyphs: Glyphs, odds: Floats) -> Floats:
+    """Log-odds from likeness to the capitals that ``odds``, from the contexts, are sure of."""
+    leaning, is_capital = np.zeros(len(odds)), odds > 2 * ATTESTED
+    if not is_capital.any():
+        return leaning
+    heights, kinds, squares = glyphs.heights, glyphs.kinds, glyphs.distances(sizeless=True) + 0.5
+    as_capital = ((heights - np.median(heights[is_capital], axis=0)) ** 2).sum(axis=1)
+    for kind in np.unique(kinds[odds < 0]):
+        own = np.flatnonzero(kinds == kind)
+        small = own[np.argmax(glyphs.counts[own] * (odds[own] < 0))]
+        by_height = (((heights[own] - heights[small]) ** 2).sum(axis=1) - as_capital[own]) / TALL**2
+        from_capital = squares[np.ix_(own, own[is_capital[own]])].min(axis=1, initial=UNLIKE)
+        by_shape = ALIKE * np.log(squares[own, small] / from_capital)
+        leaning[own] = (by_height / 2).clip(-3, 20) + by_shape
+    return leaning

@@ -13,12 +13,11 @@ from unpaired.kernels.runtime import in_threads
 from unpaired.layout.segments import Segments
 from unpaired.maps.clusters import cluster
 from unpaired.maps.glyphs import Glyphs, Metric, features_of, means_of, squared_distances
-from unpaired.priors.compiled import Compiled
 from unpaired.priors.folds import fold
 from unpaired.priors.language import Language
 from unpaired.solvers.blanks import LINE_END, NOTHING, SPACE, Blanks, Draft
 from unpaired.solvers.first_names import first_names
-from unpaired.solvers.glyph_names import are_compounds, cased_names, rename
+from unpaired.solvers.glyph_names import COMMON, cased_names, named
 from unpaired.solvers.spacing import first_threshold, fit_spacing
 from unpaired.solvers.transcribing import Reading, at_body_size, read_page
 
@@ -28,6 +27,8 @@ SAME = 0.9  # the squared distance within which groups are merged
 FIRST_GROUPS, MOST_GROUPS, MOST_MISFITS = 130, 900, 3000
 POOR, RADIUS = 3.0, 3.6  # squared distances: of a glyph that fits badly, and within a new group
 FAITHFUL = 0.4  # the share of a group that must follow one other for the two to be tried as one
+NARROW, LEAST_INK = 0.6, 0.08  # beside a usual glyph: the second of those, and any new group
+WIDE = 1.5
 CLEANEST = 0.02  # the least noise, as a share of the glyphs' variance, that a metric assumes
 
 
@@ -53,11 +54,10 @@ class _Sample:
     def gaps(self) -> Floats:
         return np.asarray(np.roll(self.sides[:, 0], -1) - self.sides[:, 1])
 
-    @property
-    def widths(self) -> Floats:
-        """Of each group, and of strange shapes last."""
-        symbols = self.draft.symbols
-        return means_of(np.diff(self.sides), symbols, symbols.max() + 2)[:, 0].clip(min=0.01)
+    def widths(self, glyphs: Glyphs) -> Floats:
+        """Of each group, in usual glyphs."""
+        widths = means_of(np.diff(self.sides), self.draft.symbols, len(glyphs.names) + 1)[:-1, 0]
+        return np.asarray((widths + 0.01) / (np.median(np.diff(self.sides)) + 0.01))
 
 
 def learn(
@@ -70,17 +70,17 @@ def learn(
     """``tick`` is called after each of the ``ROUNDS``."""
     prior, curve = language.in_fold("folded"), []
     sample, glyphs, lead = _start(pages, language, rng, jobs)
-    glyphs = _named(sample, glyphs, prior)
+    glyphs = named(sample.draft, glyphs, sample.widths(glyphs), prior)
     for remaining in reversed(range(ROUNDS)):
         tick()
         sized = [at_body_size(page, glyphs) for page in pages]
         readings = in_threads(partial(read_page, glyphs=glyphs, prior=prior), sized, jobs)
         sample, glyphs = _regrouped(_gather(sized, readings), glyphs)
-        glyphs = _named(sample, glyphs, prior)
+        glyphs = named(sample.draft, glyphs, sample.widths(glyphs), prior)
         gain, length = Blanks(sample.draft, [*glyphs.names, None], prior).gain()
         curve.append(gain / max(length, 1))
         if remaining == SECOND_THOUGHTS:
-            glyphs = glyphs.only(~are_compounds(glyphs, sample.widths))
+            glyphs = glyphs.only(~_are_compounds(glyphs, sample.widths(glyphs)))
         elif remaining >= SETTLING:
             glyphs = _grown(glyphs, sample, sized, rng)
     texts = cased_names(sample.draft, glyphs, language.in_fold("cased"))
@@ -109,11 +109,10 @@ def _start(
     return sample, _fitted(sample, names, np.ones(count)), lead
 
 
-def _named(sample: _Sample, glyphs: Glyphs, prior: Compiled) -> Glyphs:
-    for _ in range(2):
-        names, confidence = rename(sample.draft, glyphs, sample.widths, prior)
-        glyphs = replace(glyphs, names=names, confidence=confidence)
-    return glyphs
+def _are_compounds(glyphs: Glyphs, widths: Floats) -> Array:
+    """Which groups may be of glyphs that touch, and that have since got groups of their own."""
+    is_odd = np.array([name is None or len(name) > 1 for name in glyphs.names])
+    return np.asarray((is_odd | (widths > WIDE)) & (glyphs.counts < COMMON * glyphs.counts.sum()))
 
 
 def _gather(pages: Sequence[Segments], readings: Sequence[Reading]) -> _Sample:
@@ -163,7 +162,7 @@ def _grown(
     own = glyphs.centres.take(sample.draft.symbols, axis=0, mode="clip")
     is_poor = ((glyphs.metric(sample.features) - own) ** 2).sum(axis=1) > POOR
     cuts = np.cumsum(list(map(len, sample.segments)))[:-1]
-    marks = np.split(is_poor, cuts), np.split(_leads_pair(sample.draft, glyphs), cuts)
+    marks = np.split(is_poor, cuts), np.split(_leads_pair(sample), cuts)
     parts = zip(pages, sample.segments, *marks, strict=True)
     features = np.concatenate([features_of(page, _misfits(page, *rest)) for page, *rest in parts])
     points = glyphs.metric(features)
@@ -184,15 +183,16 @@ def _grown(
     )
 
 
-def _leads_pair(draft: Draft, glyphs: Glyphs) -> Array:
+def _leads_pair(sample: _Sample) -> Array:
     """Which glyphs the next so often follows that the two may be one, as a double quote is."""
-    first, second, is_close = draft.symbols, np.roll(draft.symbols, -1), draft.after == NOTHING
-    pairs = np.zeros((len(glyphs.names) + 1,) * 2)
+    first, is_close = sample.draft.symbols, sample.draft.after == NOTHING
+    second, pairs = np.roll(first, -1), np.zeros((first.max() + 1,) * 2)
     np.add.at(pairs, (first, second), is_close)
-    # A common letter follows another as often, as h does t; but those two have good names.
-    is_letter = np.array([(name or "").isalpha() for name in [*glyphs.names, None]])
+    # A common letter follows another as often, as h does t; but it is not so narrow.
+    widths = np.diff(sample.sides)[:, 0]
+    is_narrow = np.roll(widths, -1) < NARROW * np.median(widths)
     is_faithful = pairs[first, second] > FAITHFUL * np.bincount(second)[second] + 2
-    return np.asarray(is_close & is_faithful & ~(is_letter[first] & is_letter[second]))
+    return np.asarray(is_close & is_faithful & is_narrow)
 
 
 def _misfits(page: Segments, read: Ints, is_poor: Array, leads_pair: Array) -> Ints:
@@ -200,4 +200,4 @@ def _misfits(page: Segments, read: Ints, is_poor: Array, leads_pair: Array) -> I
     wholes = np.flatnonzero(page.is_whole)
     holders = wholes[np.searchsorted(page.start[wholes], page.start[read[is_poor]], "right") - 1]
     pairs = page.find(page.start[read[leads_pair]], page.end[np.roll(read, -1)[leads_pair]])
-    return np.unique(np.concatenate([holders, pairs[pairs >= 0]]))
+    return np.unique(np.concatenate([holders[page.ink[holders] > LEAST_INK], pairs[pairs >= 0]]))

@@ -1,6 +1,7 @@
 """One page's way from pixels to text, and what can go wrong on it."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +9,10 @@ import numpy as np
 from unpaired.arrays import Floats, Ints
 from unpaired.errors import InputError
 from unpaired.formats.scans import Page
-from unpaired.formats.transcripts import DOUBT, Glyph, Line, Transcript
+from unpaired.formats.transcripts import DOUBT, Glyph, Line, Transcript, box_of
 from unpaired.layout.ink import Ink
 from unpaired.layout.segments import Segments, segments_of
 from unpaired.maps.glyphs import Glyphs
-from unpaired.priors.folds import DIGIT
 from unpaired.priors.language import Language
 from unpaired.solvers.blanks import LINE_END, NOTHING, Blanks, Draft
 from unpaired.solvers.casing import quotes_of
@@ -77,6 +77,12 @@ class Font:
             return PageResult(page, Transcript(page.name, size, []))
         group, confidence = weigh(segments, reading, self.glyphs, prior)
         confidence *= np.array([text is not None for text in self.texts])[group]
+        word = np.cumsum(np.roll(reading.after, 1) != NOTHING)
+        unsure = np.bincount(word, confidence <= SHOWN)[word]
+        # The rest of a number may look like letters, as 1 and 0 do.
+        is_letter = np.array([(text or "").isalpha() for text in self.texts])[group]
+        letters = np.bincount(word, is_letter & (confidence > SHOWN))[word]
+        confidence[is_letter & (unsure >= letters) & (letters < 3)] *= SHOWN
         line = segments.line[reading.segment]
         share = np.bincount(line, confidence > SHOWN)[line] / np.bincount(line)[line]
         kept = segments.tidy[line] | (share > MARKS)
@@ -88,6 +94,8 @@ class Font:
 
     def _lines(self, page: Segments, reading: Reading, group: Ints, chance: Floats) -> list[Line]:
         quotes = quotes_of(self.language.in_fold("cased"))
+        # A double quote's two marks may have been read one by one.
+        doubled = {a + b: quotes['"'][a != quotes["'"][0]] for a, b in product(*[quotes["'"]] * 2)}
         lines: list[Line] = []
         words: list[list[Glyph]] = [[]]
         for at, (number, sure) in enumerate(zip(group.tolist(), chance.tolist(), strict=True)):
@@ -95,15 +103,13 @@ class Font:
             if text in quotes:
                 opens = not any(glyph.text.isalnum() for glyph in words[-1])
                 text = quotes[text][0 if opens and reading.after[at] == NOTHING else 1]
-            words[-1].append(Glyph(text, number, page.box(reading.segment[at]), sure))
+            glyph = Glyph(text, number, page.box(reading.segment[at]), sure)
+            if words[-1] and (double := doubled.get(words[-1][-1].text + text)):
+                glyph = glyph._replace(text=double, box=box_of([words[-1].pop(), glyph]))
+            words[-1].append(glyph)
             if reading.after[at] == LINE_END:
                 lines.append(Line(words, bool(reading.is_joined[at])))
                 words = [[]]
             elif reading.after[at] != NOTHING:
                 words.append([])
         return lines
-
-
-def written(texts: list[str | None]) -> list[str | None]:
-    """The language can tell that a glyph is a digit, but not which."""
-    return [None if text == DIGIT else text for text in texts]
