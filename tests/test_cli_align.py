@@ -7,6 +7,8 @@ import pytest
 
 from aligned import TRUTH, WORDS, babble, renamed, rows, shuffled
 from commands import run
+from unpaired.formats.lexicon import read_pairs
+from unpaired.formats.sheets import read_sheet
 
 NAMES = [f"s{column}" for column in range(12)]
 TARGETS = ["=1+1", "<b>", *(f"t{column}" for column in range(2, 12))]
@@ -99,3 +101,21 @@ def test_a_bad_table_is_named(content, message):
     error = run("align bad.csv b.csv", 2).stderr
     assert "bad.csv" in error
     assert message in error
+
+
+@pytest.mark.parametrize("title", ["", ",,Survey,,\n", "Staff, north, south\n", "2024\n"])
+@pytest.mark.parametrize("header", ["a,b,c,d,e", "2019,2020,2021,2022,kind"])
+def test_a_title_and_header_are_told_from_data(title, header):
+    Path("t.csv").write_text(f"{title}{header}\nred,1,,,\nblue,1,2,3,4\nred,5,6,7,8\n")
+    sheet = read_sheet(Path("t.csv"))
+    assert (sheet.names, len(sheet.values)) == (header.split(","), 3)
+
+
+def test_a_first_row_with_gaps_is_data():
+    Path("t.csv").write_text("red,1,,,,\nblue,1,2,3,4,5\ngreen,1,2,3,4,5\n")
+    assert len(read_sheet(Path("t.csv")).values) == 3
+
+
+def test_known_pairs_follow_their_header():
+    Path("k.csv").write_text("Target,Source\nel,the\n")
+    assert read_pairs(Path("k.csv")) == [("the", "el")]

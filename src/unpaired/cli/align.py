@@ -66,8 +66,10 @@ def align(
         raise InputError(f"--{other.replace('_', '-')} is not for {kind}; leave it out")
     delivery = Delivery(output, report, as_json, quiet, save)
     delivery.check(aligned.SUFFIXES[: None if kind == "columns" else -1], [source, target, known])
-    # Of several targets for one word, the first counts.
-    pairs = dict(reversed(read_pairs(known))) if known else None
+    listed = read_pairs(known) if known else []
+    pairs = dict(reversed(listed))  # of several targets for one word, the first counts
+    if kind == "columns" and (twice := [a for a, b in listed if pairs[a] != b]):
+        raise InputError(f"{known}: it gives the column {twice[0]!r} two targets; keep one")
     sides = [aligned.read(path, kind, quiet) for path in (source, target)]
     with naming(f"{source} and {target}"):
         model = Aligner(kind, progress=not quiet, **settings)

@@ -23,16 +23,16 @@ class Link(NamedTuple):
 
 
 def read_pairs(path: Path) -> list[tuple[str, str]]:
-    """The first two cells of each row that has both, after any header."""
+    """Each row's source and target: the first two cells, or those that a header so names."""
     with naming(path):
         rows = [row.cells for row in tables.read_rows(text.read_text(path))]
-        pairs = [
-            (tables.as_typed(r[0]), tables.as_typed(r[1])) for r in rows if all(r[:2]) and r[1:]
-        ]
-        headers = (
-            at for at, (a, b) in enumerate(pairs[:8]) if (a.lower(), b.lower()) == _HEADER[:2]
-        )
-        if not (pairs := pairs[next(headers, -1) + 1 :]):
+        start, a, b = 0, 0, 1
+        for at, cells in enumerate(rows[:8]):
+            if {"source", "target"} <= set(names := [cell.lower() for cell in cells]):
+                start, a, b = at + 1, names.index("source"), names.index("target")
+        # A row without both is a title, or a source that was left undecided.
+        filled = (row for row in rows[start:] if len(row) > max(a, b) and row[a] and row[b])
+        if not (pairs := [(tables.as_typed(row[a]), tables.as_typed(row[b])) for row in filled]):
             raise InputError("it holds no pairs; put a tab or a comma between the two on each line")
         return pairs
 

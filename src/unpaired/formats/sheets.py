@@ -3,10 +3,10 @@
 import math
 import re
 import zlib
-from collections import UserString
+from collections import Counter, UserString
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -39,7 +39,7 @@ class Sheet:
         """From an array, a data frame or a list of rows. A flat one is a single row."""
         if isinstance(table, cls):
             return table
-        names = list(table.columns) if hasattr(table, "columns") else None
+        names = names_of(table)
         array = as_array(table)
         if not (array.ndim and array.size) or array.dtype.kind in "cV":
             raise InputError("there is no table of real numbers; give rows and columns of them")
@@ -77,7 +77,15 @@ def labels_of(names: Iterable[Any]) -> list[Any]:
     return list(labels)
 
 
+def names_of(table: Any) -> list[Any] | None:
+    """Of the columns of a data frame or a structured array."""
+    names = getattr(table, "columns", getattr(getattr(table, "dtype", None), "names", None))
+    return None if names is None else list(names)
+
+
 def as_array(table: Any) -> Array:
+    if isinstance(table, dict):
+        raise InputError("a dict is no table; make it a pandas DataFrame or Series")
     if hasattr(table, "detach"):  # a tensor
         table = table.detach().cpu()
     try:
@@ -105,7 +113,7 @@ def _from_text(content: str, expected: set[str]) -> Sheet:
     delimiter = tables.delimiter_of(content)
     sample = list(islice(tables.split_rows(content, delimiter), tables.SAMPLE_ROWS))
     width = max((len(row.cells) for row in sample[len(sample) // 2 :]), default=0)
-    titles = next((at for at, row in enumerate(sample) if not _is_title(row.cells, width)), 0)
+    titles = _count_titles([row.cells for row in sample], width, expected)
     body = [row.cells for row in sample[titles:]]
     headed = bool(body) and _is_header(body, expected)
     if not (body := body[headed:]):
@@ -158,9 +166,21 @@ def _is_word(cell: str) -> bool:
     return tables.number_in(cell, False) is None and tables.number_in(cell, True) is None
 
 
-def _is_title(cells: list[str], width: int) -> bool:
-    filled = [cell for cell in cells if cell]
-    return len(filled) <= max(width // 2, width > 1) and _is_word(cells[0])
+def _count_titles(rows: list[list[str]], width: int, expected: set[str]) -> int:
+    """A title is a short row above the header. With no header it must differ from the data too."""
+    short = list(takewhile(lambda cells: sum(map(bool, cells)) < width, rows[:-1]))
+    for count in range(len(short) + 1):
+        is_wide = len(rows) > count and sum(map(bool, rows[count])) >= width - 1
+        if is_wide and _is_header(rows[count:], expected):
+            return count
+    firsts = Counter(cells[0] for cells in rows)
+
+    def is_title(cells: list[str]) -> bool:
+        filled = list(filter(None, cells))
+        is_sparse = len(filled) <= max(width // 2, 1)
+        return is_sparse and all(map(_is_word, filled)) and firsts[filled[0]] <= 1
+
+    return len(list(takewhile(is_title, short)))
 
 
 def _is_header(rows: list[list[str]], expected: set[str]) -> bool:
@@ -173,6 +193,9 @@ def _is_header(rows: list[list[str]], expected: set[str]) -> bool:
         if set(named) == numbers and rest:
             alike = sum(set(row) <= numbers for row in rest)
             return 2 * alike <= len(rest) if len(named) > 2 else not alike
+    years = [int(cell) for cell in named if re.fullmatch(r"(1[89]|20)\d\d", cell)]
+    if len(years) > 2 and set(np.diff(years)) == {1}:
+        return True
     if not rest:
         return all(map(_is_word, named))
     # A word above numbers is a name. So are words that never come again in their columns.
@@ -227,6 +250,8 @@ def _value(cell: str, comma: bool) -> tuple[float, bool]:
 
 def _cell(cell: str, comma: bool, is_text: bool) -> object:
     """A cell for writing out. A number keeps its digits, and is no string: "-1" is no formula."""
+    if cell == "-":
+        return UserString(cell)
     if is_text or (number := tables.number_in(cell, comma)) is None:
         return cell
     plain = cell.replace(",", ".") if comma else cell

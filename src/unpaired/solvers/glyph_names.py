@@ -87,7 +87,8 @@ def _is_telling(draft: Draft, glyphs: Glyphs, trusted: Array) -> Array:
     """Which places say anything of their glyphs.
 
     Digits meet only each other, and would vouch for one another as any short word. So a place
-    counts if it is a word by itself, or its word has another letter that is trusted, or is long.
+    counts if its word is long or has another letter that is trusted, or if its glyph is often a
+    word by itself, as I is.
     """
 
     def others(run: Ints, is_such: Array) -> Floats:
@@ -98,7 +99,8 @@ def _is_telling(draft: Draft, glyphs: Glyphs, trusted: Array) -> Array:
     is_letter = np.array([(name or "").isalpha() for name in [*glyphs.names, None]])[draft.symbols]
     is_anchor = is_letter & np.append(trusted, False)[draft.symbols]
     telling = (others(word, is_anchor) > 0) | (others(word, is_letter) >= LONG_WORD - 1)
-    telling |= others(word, everything) == 0
+    alone = others(word, everything) == 0
+    telling |= alone & (3 * others(draft.symbols, alone) > others(draft.symbols, everything))
     telling &= others(line, everything) >= LEAST_LINE - 1  # not a page number
     return np.asarray(telling & (draft.symbols < len(trusted)))
 

@@ -15,20 +15,20 @@ from unpaired.maps.clusters import cluster
 from unpaired.maps.glyphs import Glyphs, Metric, features_of, means_of, squared_distances
 from unpaired.priors.folds import fold
 from unpaired.priors.language import Language
-from unpaired.solvers.blanks import LINE_END, NOTHING, SPACE, Blanks, Draft
+from unpaired.solvers.blanks import LINE_END, NOTHING, SITES, SPACE, Blanks, Draft
 from unpaired.solvers.first_names import first_names
-from unpaired.solvers.glyph_names import COMMON, cased_names, named
+from unpaired.solvers.glyph_names import COMMON, NAMED, cased_names, named
 from unpaired.solvers.spacing import first_threshold, fit_spacing
 from unpaired.solvers.transcribing import Reading, at_body_size, read_page
 
 ROUNDS, SETTLING = 9, 2  # in the last, no group is added
-SECOND_THOUGHTS = 4  # rounds from the end, when groups of several glyphs must earn their place again
+SECOND_THOUGHTS = 4  # rounds from the end, when suspect groups must earn their place again
 SAME = 0.9  # the squared distance within which groups are merged
 FIRST_GROUPS, MOST_GROUPS, MOST_MISFITS = 130, 900, 3000
 POOR, RADIUS = 3.0, 3.6  # squared distances: of a glyph that fits badly, and within a new group
 FAITHFUL = 0.4  # the share of a group that must follow one other for the two to be tried as one
 NARROW, LEAST_INK = 0.6, 0.08  # beside a usual glyph: the second of those, and any new group
-WIDE = 1.5
+WIDE = 1.35
 CLEANEST = 0.02  # the least noise, as a share of the glyphs' variance, that a metric assumes
 
 
@@ -77,12 +77,15 @@ def learn(
         readings = in_threads(partial(read_page, glyphs=glyphs, prior=prior), sized, jobs)
         sample, glyphs = _regrouped(_gather(sized, readings), glyphs)
         glyphs = named(sample.draft, glyphs, sample.widths(glyphs), prior)
-        gain, length = Blanks(sample.draft, [*glyphs.names, None], prior).gain()
+        blanks = Blanks(sample.draft, [*glyphs.names, None], prior)
+        gain, length = blanks.gain()
         curve.append(gain / max(length, 1))
         if remaining == SECOND_THOUGHTS:
-            glyphs = glyphs.only(~_are_compounds(glyphs, sample.widths(glyphs)))
+            glyphs = glyphs.only(~_are_suspect(glyphs, sample, blanks))
         elif remaining >= SETTLING:
             glyphs = _grown(glyphs, sample, sized, rng)
+        elif remaining:  # what is wide and has no name is better read in parts
+            glyphs = glyphs.only((sample.widths(glyphs) < WIDE) | (glyphs.confidence > NAMED))
     texts = cased_names(sample.draft, glyphs, language.in_fold("cased"))
     names = [text and "".join(fold(c, "folded") for c in text) for text in texts]
     return Learned(replace(glyphs, names=names), texts, lead, curve)
@@ -109,10 +112,12 @@ def _start(
     return sample, _fitted(sample, names, np.ones(count)), lead
 
 
-def _are_compounds(glyphs: Glyphs, widths: Floats) -> Array:
-    """Which groups may be of glyphs that touch, and that have since got groups of their own."""
+def _are_suspect(glyphs: Glyphs, sample: _Sample, blanks: Blanks) -> Array:
+    """Which groups may be of glyphs that touch, or of a running head, that others now explain."""
     is_odd = np.array([name is None or len(name) > 1 for name in glyphs.names])
-    return np.asarray((is_odd | (widths > WIDE)) & (glyphs.counts < COMMON * glyphs.counts.sum()))
+    contexts = np.bincount(sample.draft.symbols[blanks.sites], minlength=len(is_odd))[: len(is_odd)]
+    is_odd |= (sample.widths(glyphs) > WIDE) | (2 * contexts < glyphs.counts.clip(max=SITES))
+    return np.asarray(is_odd & (glyphs.counts < COMMON * glyphs.counts.sum()))
 
 
 def _gather(pages: Sequence[Segments], readings: Sequence[Reading]) -> _Sample:

@@ -1,5 +1,6 @@
 """Aligning two tables' columns, or two texts' words."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -116,7 +117,7 @@ class Aligner(Estimator):
         if isinstance(source, str):
             words = {str(word): partner for word, partner in self.mapping_.items()}
             return reworded(source, words.get)
-        if all(isinstance(part, str) for part in source):
+        if isinstance(source, Iterable) and all(isinstance(part, str) for part in source):
             return [self.transform(part) for part in source]
         return np.array([self.mapping_.get(token, -1) for token in tokens_of(source)])
 

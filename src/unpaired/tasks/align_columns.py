@@ -159,14 +159,14 @@ class _Outcome:
             [c, *side.copies.get(c, [])] for c, side in [(mine, source), (theirs, target)]
         )
         self.match[group[: len(partners)]] = partners[: len(group)]
-        sure = 1 / (1 + float(odds.sum())) / len(partners)
+        sure = 1 / (1 + float(odds.sum()))
         rivals = np.argsort(-odds, kind="stable")[:ALTERNATIVES]
         others = target.named(target.live[rivals[odds[rivals] > 0.01]])
         note = "duplicate" if group[1:] or partners[1:] else "symmetric" if odds.max() >= 1 else ""
         for column in group:
             candidates = (target.named(partners) + others)[: ALTERNATIVES + 1]
             self.links[column] = (
-                Link(source.labels[column], None, sure, candidates, note)
+                Link(source.labels[column], None, 0.0, candidates, note)
                 if note
                 else Link(source.labels[column], target.labels[theirs], sure, others)
             )

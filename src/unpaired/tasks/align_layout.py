@@ -9,7 +9,7 @@ import numpy as np
 from unpaired.alphabet import Symbol
 from unpaired.arrays import Array, Ints
 from unpaired.errors import InputError
-from unpaired.formats.sheets import Sheet, as_array, labels_of
+from unpaired.formats.sheets import Sheet, as_array, labels_of, names_of
 from unpaired.solvers.assignment import NONE, pairs_of
 from unpaired.tasks.alignment import Alignment, listed
 
@@ -37,7 +37,7 @@ class Reordering:
             origins = self._origins(list(table.columns), table.shape[1])
             numbered = table.set_axis(range(table.shape[1]), axis=1)
             return numbered.reindex(columns=origins).set_axis(self.alignment.targets, axis=1)
-        return self.array(as_array(table), list(getattr(table, "columns", [])) or None)
+        return self.array(as_array(table), names_of(table))
 
     def array(self, array: Array, names: list[Any] | None) -> Array:
         single = array.ndim < 2 or list(array.shape) == self.layout.source_shape

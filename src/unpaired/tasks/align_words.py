@@ -94,7 +94,7 @@ def _corpora(
         if len(text) - count < MIN_TOKENS:
             raise InputError(
                 f"the {name} has {len(text) - count} words; give at least {MIN_TOKENS}, and "
-                "better 50,000, with spaces between them"
+                "better 50,000, with spaces between them (the text itself, not a file's name)"
             )
         kept = text if punctuated else [token for token in text if not is_mark(token)]
         corpora.append(Corpus.of(kept, size + len(MARKS), rng))
