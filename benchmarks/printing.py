@@ -55,7 +55,9 @@ def printed(
     rng, rows = np.random.default_rng(seed), textwrap.wrap(text, columns, break_on_hyphens=False)
     for first in range(0, len(rows) - lines + 1, lines):
         pitch, margin = round(2.6 * HEIGHT), 5 * HEIGHT
-        page = Image.new("L", (round(1.2 * HEIGHT * columns) + 2 * margin, lines * pitch + 2 * margin))
+        page = Image.new(
+            "L", (round(1.2 * HEIGHT * columns) + 2 * margin, lines * pitch + 2 * margin)
+        )
         for number, row in enumerate(rows[first : first + lines]):
             x, space = float(margin), rng.uniform(0.5, 0.9) * HEIGHT
             for character in row:

@@ -38,6 +38,11 @@ def data_folder() -> Path:
     return Path(os.environ["UNPAIRED_DATA"])
 
 
+def held_out_prose(language: str) -> str:
+    """The last of a language's test books, which no bundled prior has seen."""
+    return read_prose(max((data_folder() / "text" / language / "test").glob("*.txt.gz")))
+
+
 @cache
 def book(name: str) -> Ints:
     return letter_numbers(read_prose(data_folder() / "text/en/test" / f"{name}.txt.gz"))

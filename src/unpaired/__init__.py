@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from unpaired.tasks.decipher import Decipherer
     from unpaired.tasks.dual import DualAutoencoder
     from unpaired.tasks.loading import load
+    from unpaired.tasks.read import PageReader
     from unpaired.tasks.xyh import XYHModel
     from unpaired.views.reports import save_report
 
@@ -36,6 +37,7 @@ __all__ = [
     "LikelihoodLoss",
     "NGramLoss",
     "NGramPrior",
+    "PageReader",
     "Report",
     "SequenceClassifier",
     "XYHModel",
@@ -56,6 +58,7 @@ _HOMES = {
     "LikelihoodLoss": "objectives.likelihood",
     "NGramLoss": "objectives.ngram_match",
     "NGramPrior": "priors.ngram",
+    "PageReader": "tasks.read",
     "Report": "report",
     "SequenceClassifier": "tasks.classify",
     "XYHModel": "tasks.xyh",

@@ -1,9 +1,10 @@
 """The verdict on a fit and its evidence, the same for every task."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
-from unpaired.alphabet import Symbol
+from unpaired.alphabet import Symbol, show
 
 Verdict = Literal["identified", "partial", "not_identified"]
 
@@ -12,6 +13,12 @@ _WORST_FIRST: tuple[Verdict, ...] = ("not_identified", "partial", "identified")
 
 def grade(identified: bool, partial: bool = True) -> Verdict:
     return "identified" if identified else "partial" if partial else "not_identified"
+
+
+def listed(symbols: Sequence[Symbol], most: int | None = 12) -> str:
+    """The first of them, for a sentence."""
+    rest = len(symbols) - len(symbols[:most])
+    return ", ".join(map(show, symbols[:most])) + f" and {rest:,} more" * bool(rest)
 
 
 @dataclass(frozen=True)

@@ -16,18 +16,20 @@ from unpaired.errors import InputError, naming
     "items", type=click.Path(exists=True, allow_dash=True, path_type=Path), metavar="INPUT"
 )
 @click.option("--independent", is_flag=True, help="The items are not a sequence: judge each alone.")
-@delivery_options("Write the result here: .npy, or where it fits .csv, .tsv or .txt.")
+@delivery_options("Write the result here: .npy, .csv, .tsv or .txt; for pages, a folder.")
 def apply(
     model: Path, items: Path, independent: bool, jobs: int | None, device: str, **wanted: Any
 ) -> None:
-    """Label, decipher, reorder, adapt or translate new input with a saved model.
+    """Label, decipher, read, reorder, adapt or translate new input with a saved model.
 
-    The verdict is the one on its training, but an adapter or a key also judges the new input.
+    The verdict is on its training, but an adapter, a key or a page reader also judges the input.
     """
-    from unpaired.cli import aligned, plaintext
+    from unpaired.cli import aligned, plaintext, transcripts
+    from unpaired.formats.scans import pages_of
     from unpaired.tasks.align import Aligner
     from unpaired.tasks.decipher import Decipherer
     from unpaired.tasks.loading import load
+    from unpaired.tasks.read import PageReader
 
     if model.suffix.lower() in plaintext.KEY_SUFFIXES:
         raise InputError(f"{model}: not a saved model; to use a key, run `decipher --known`")
@@ -43,6 +45,11 @@ def apply(
         return
     if isinstance(loaded, Aligner):
         aligned.apply_to(loaded, items, delivery, [model, items])
+        return
+    if isinstance(loaded, PageReader):
+        transcripts.check(pages := pages_of(items), delivery, [model])
+        loaded.set_params(jobs=jobs, progress=not delivery.quiet)
+        transcripts.deliver(loaded, pages, {}, delivery)
         return
     loaded.set_params(jobs=jobs, device=device, progress=not delivery.quiet)
     if hasattr(loaded, "predict_proba"):

@@ -103,7 +103,7 @@ class Delivery:
 
 def delivery_options(result: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """The flags of every command that runs a model. ``result`` is the help for ``-o``."""
-    output = click.option("-o", "--output", type=options.TARGET, help=result)
+    output = click.option("-o", "--output", type=options.FILE_OR_FOLDER, help=result)
     shared = (output, options.report, options.as_json, options.jobs, options.device, options.quiet)
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:

@@ -15,6 +15,7 @@ EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_STDIN = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 TARGET = click.Path(dir_okay=False, path_type=Path)
+FILE_OR_FOLDER = click.Path(path_type=Path)
 
 save = click.option("--save", type=TARGET, metavar="MODEL", help="Save the model, for `apply`.")
 report = click.option("--report", type=TARGET, metavar="FILE.html", help="Write an HTML report.")
@@ -65,6 +66,8 @@ def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None]
             raise InputError(
                 f"{target}: it is already an input or another output; choose a new name"
             )
+        if place.is_dir():
+            raise InputError(f"{target}: it is a folder; give a file's name")
         if not place.parent.is_dir():
             raise InputError(f"{target}: there is no folder {target.parent}; create it first")
         if not os.access(place if place.exists() else place.parent, os.W_OK):

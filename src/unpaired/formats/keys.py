@@ -13,7 +13,7 @@ from unpaired.formats import tables, text
 _NAMES = {" ": "(space)", "": "(null)"}
 _NAMED = {spelling: meaning for meaning, name in _NAMES.items() for spelling in (name, name[1:-1])}
 _SYMBOLS = re.compile(
-    r"(cipher|crypto)\W*(text|symbol|letter)?|symbols?|source|from|code|glyph|key"
+    r"(cipher|crypto)\W*(text|symbol|letter)?|symbols?|source|from|code|glyph|group|number|key"
 )
 _LETTERS = re.compile(r"(plain|clear)\W*(text|letter)?|letters?|target|text")
 

@@ -52,7 +52,9 @@ def pages_of(given: Any) -> list[Page]:
         if isinstance(source, str | os.PathLike):
             pages += [page for file in _files(Path(source)) for page in _frames(file)]
         else:
-            pages.append(source if isinstance(source, Page) else Page(f"page-{len(pages) + 1}", source))
+            pages.append(
+                source if isinstance(source, Page) else Page(f"page-{len(pages) + 1}", source)
+            )
     if not pages:
         raise InputError("there are no pages; give at least one image")
     seen: Counter[str] = Counter()
@@ -100,7 +102,10 @@ def _frames(path: Path) -> list[Page]:
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=images.FORMATS) as image:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            Image.open(path, formats=images.FORMATS) as image,
+        ):
             yield image
     except InputError:
         raise

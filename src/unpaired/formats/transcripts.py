@@ -51,7 +51,10 @@ class Transcript(NamedTuple):
         head = ElementTree.SubElement(root, "head")
         ElementTree.SubElement(head, "title").text = self.name
         ElementTree.SubElement(head, "meta", charset="utf-8")
-        for name, content in ("system", "unpaired"), ("capabilities", "ocr_page ocr_line ocrx_word"):
+        for name, content in (
+            ("system", "unpaired"),
+            ("capabilities", "ocr_page ocr_line ocrx_word"),
+        ):
             ElementTree.SubElement(head, "meta", name=f"ocr-{name}", content=content)
 
         def add(parent: ElementTree.Element, kind: str, title: str) -> ElementTree.Element:

@@ -42,7 +42,9 @@ def edge_histograms(edges: Floats, ranges: Ints, frames: Floats) -> Array:
         for row in range(GRID):
             for column in range(GRID):
                 for way in range(DIRECTIONS):
-                    result[at, feature] = min(LENGTH * np.sqrt(cells[row, column, way] / total), 255)
+                    result[at, feature] = min(
+                        LENGTH * np.sqrt(cells[row, column, way] / total), 255
+                    )
                     feature += 1
     return result
 

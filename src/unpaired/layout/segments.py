@@ -61,7 +61,9 @@ class Segments:
 
     def find(self, start: Ints, end: Ints) -> Ints:
         """The segments with these ends, or -1."""
-        keys, wanted = (a * (len(self.boxes) + 1) + b for a, b in [(self.start, self.end), (start, end)])
+        keys, wanted = (
+            a * (len(self.boxes) + 1) + b for a, b in [(self.start, self.end), (start, end)]
+        )
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         return np.where(keys[found] == wanted, found, -1)
 
@@ -135,7 +137,9 @@ def _atoms(lines: Lines, unit: float) -> tuple[Strokes, Ints]:
     owner = np.searchsorted(origins, cuts, "right") - 1
     cuts = cuts[(cuts >= origins[owner] + margin) & (cuts < origins[owner + 1] - 2 * margin)]
     edges = np.sort(np.concatenate([origins[:-1], cuts]))
-    atom, blot = (np.searchsorted(a, b, "right") - 1 for a, b in [(edges, column), (origins, edges)])
+    atom, blot = (
+        np.searchsorted(a, b, "right") - 1 for a, b in [(edges, column), (origins, edges)]
+    )
     middle = np.bincount(atom, strokes.along) / np.bincount(atom)
     order = np.lexsort((middle, lines.line[blot]))
     return strokes.regrouped(np.argsort(order)[atom]), blot[order]
@@ -144,8 +148,15 @@ def _atoms(lines: Lines, unit: float) -> tuple[Strokes, Ints]:
 def _runs(line: Ints, blot: Ints, left: Floats, right: Floats) -> tuple[Ints, Ints, Array]:
     count, places = len(line), np.arange(len(line))
     # A whole glyph ends where no blot goes on, and the next is not above or below it.
-    last, low, high = np.zeros(blot.max() + 1, int), *np.full((2, blot.max() + 1), [[np.inf], [-np.inf]])
-    for reduce, into, values in (np.maximum, last, places), (np.minimum, low, left), (np.maximum, high, right):
+    last, low, high = (
+        np.zeros(blot.max() + 1, int),
+        *np.full((2, blot.max() + 1), [[np.inf], [-np.inf]]),
+    )
+    for reduce, into, values in (
+        (np.maximum, last, places),
+        (np.minimum, low, left),
+        (np.maximum, high, right),
+    ):
         reduce.at(into, blot, values)
     a, b = blot[:-1], blot[1:]
     shared = np.minimum(high[a], high[b]) - np.maximum(low[a], low[b])

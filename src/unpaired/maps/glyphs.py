@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -70,7 +69,7 @@ class Glyphs:
     least_space: float
 
     def only(self, kept: Array) -> Self:
-        names = list(compress(self.names, kept))
+        names = np.array(self.names, object)[kept].tolist()
         rest = self.confidence[kept], self.bearings[kept], self.least_space
         return type(self)(self.metric, self.means[kept], self.counts[kept], names, *rest)
 

@@ -6,6 +6,7 @@
 """
 
 import unicodedata
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -35,6 +36,10 @@ def fold(character: str, name: str) -> str:
     return _PLAIN.get(character, character.lower()[0])
 
 
+def folded(texts: Iterable[str | None]) -> list[str | None]:
+    return [text and "".join(fold(character, "folded") for character in text) for text in texts]
+
+
 def fold_alphabet(alphabet: Alphabet, name: str) -> Alphabet:
     return Alphabet(tuple(sorted({fold(str(symbol), name) for symbol in alphabet.symbols})))
 
@@ -48,7 +53,9 @@ def fold_table(table: CountTable, name: str) -> CountTable:
     new_keys, new_counts = [np.array([ABSENT])], [counts[:1]]
     for lo, hi in pairwise(levels[1:]):
         parents, symbols = np.divmod(keys[lo:hi], size)
-        level, which = np.unique(node[parents] * len(alphabet) + image[symbols], return_inverse=True)
+        level, which = np.unique(
+            node[parents] * len(alphabet) + image[symbols], return_inverse=True
+        )
         node[lo:hi] = sum(map(len, new_keys)) + which
         new_keys.append(level)
         new_counts.append(np.bincount(which, counts[lo:hi]).astype(np.int64))

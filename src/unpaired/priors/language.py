@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
+from unpaired import modelfile
 from unpaired.alphabet import as_symbols
-from unpaired.errors import InputError
-from unpaired.priors import bundled
+from unpaired.errors import InputError, one_of
+from unpaired.priors import bundled, ngram
 from unpaired.priors.cache import compile_language, compile_table
 from unpaired.priors.compiled import Compiled
 from unpaired.priors.folds import fold_table
@@ -36,6 +37,26 @@ class Language:
         table_of(prior)
         code = bundled.code_of(prior)
         return cls(code, prior.form, None if code else prior)
+
+    def saved(self) -> modelfile.Saved:
+        """Its part of a model's file. A bundled language is saved by its code."""
+        prior = ngram.to_saved(self.prior) if self.prior else modelfile.Saved("", {}, {})
+        meta = {"language": {"code": self.code, "form": self.form}, "prior": prior.meta}
+        return modelfile.Saved("", meta, modelfile.nest("prior", prior.arrays))
+
+    @classmethod
+    def from_saved(cls, saved: modelfile.Saved) -> Self:
+        if (described := saved.meta["language"])["code"] is None:
+            arrays = modelfile.part("prior", saved.arrays)
+            return cls.of(
+                ngram.from_saved(modelfile.Saved(ngram.KIND, saved.meta["prior"], arrays))
+            )
+        code = one_of("language", described["code"], bundled.LANGUAGES)
+        return cls.of(f"{code}:{described['form']}")
+
+    def as_prior(self) -> NGramPrior | str:
+        """As an estimator takes it."""
+        return self.prior or f"{self.code}:{self.form}"
 
     @property
     def name(self) -> str:

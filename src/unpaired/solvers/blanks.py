@@ -26,6 +26,7 @@ SITES, SURROUNDINGS = 48, 3  # places asked for each symbol, which differ within
 STRAY = 0.03  # the share of a symbol's places at which it may be something else
 LEAST_SHARE = 5e-4  # of a text that any name is allowed, however rare the prior makes it
 LIGATURES, UNUSUAL = 260, -3.0  # the commonest pairs are tried, at this cost in nats
+FULL_GAIN = 1.6  # what a whole prior gains on prose, over what its short n-grams do
 _MARKUP = set("_*[]{}#@/\\%")  # e-texts have these, and print seldom does
 
 
@@ -88,11 +89,12 @@ class Blanks:
         # At a line's end the blank takes in the space, since a hyphen there would remove it.
         self._spans = np.column_stack([bounds[:-1], bounds[1:] - (draft.after == SPACE)])
 
-    def gain(self) -> tuple[float, int]:
-        """The nats by which the order of the known letters is the language's, and their number."""
+    def fit(self) -> float:
+        """What the order of the known letters gains: about 1 in prose, and 0 or less in none."""
         known = self.text[self.text != GAP]
         unordered = np.log(self.prior.frequencies[known] + 1e-9).sum()
-        return float(gains_of(self.prior.automaton, self.text).sum() - unordered), len(known)
+        gain = gains_of(self.prior.automaton, self.text).sum() - unordered
+        return float(gain / max(len(known), 1) / (FULL_GAIN * self.prior.usual_gain))
 
     def scores(self, sites: Ints, options: Sequence[str]) -> Floats:
         """(sites, options): the log-probability of the text near each site, with each option."""

@@ -113,11 +113,11 @@ def _is_odd_size(glyphs: Glyphs, widths: Floats, options: list[str]) -> Array:
     ).T
     as_letter = (height < 0.5) | (is_single & (width > 2.5))
     as_mark = (height > 0.66) & (is_low | (width > 1.05))
-    return np.where(is_letter, as_letter, as_mark)
+    return np.asarray(np.where(is_letter, as_letter, as_mark))
 
 
 def _resemblance(glyphs: Glyphs, options: list[str]) -> Floats:
-    """(groups, options): nats for looking like a larger group of that name; a letter at any size."""
+    """(groups, options): nats for looking like another group of that name; a letter at any size."""
     is_letter = np.array([(name or "").isalpha() for name in glyphs.names])
     squares = np.where(is_letter, glyphs.distances(sizeless=True), glyphs.distances())
     np.fill_diagonal(squares, np.inf)

@@ -29,7 +29,11 @@ RARITY = 0.5  # the weight of a group's share among those of its name
 SMALL, SPECK = 0.3, 9.0  # the most ink in a speck, and what leaving one out costs
 CHUNK = 2048
 SCALES = 1.09 ** np.arange(-8, 9)  # tried for a heading or a footnote
-WELL_SET, GAIN, LEAST_GLYPHS = 1.8, 0.8, 4  # a line that fits so, or gains less, or is shorter, stays
+WELL_SET, GAIN, LEAST_GLYPHS = (
+    1.8,
+    0.8,
+    4,
+)  # a line that fits so, or gains less, or is shorter, stays
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +105,7 @@ def read_page(page: Segments, glyphs: Glyphs, prior: Compiled) -> Reading:
     return Reading(segment, group, after, joined.astype(bool))
 
 
-def weigh(
-    page: Segments, reading: Reading, glyphs: Glyphs, prior: Compiled
-) -> tuple[Ints, Floats]:
+def weigh(page: Segments, reading: Reading, glyphs: Glyphs, prior: Compiled) -> tuple[Ints, Floats]:
     """Each glyph's likeliest group by its shape and context, and the chance that this is right.
 
     A strange shape is as near to one letter as to any other, so its context alone can name it.
@@ -125,6 +127,8 @@ def weigh(
     chances = softmax(np.column_stack([scores - costs.clip(max=limit), none_of_them]), axis=1)
     is_strange, rows = reading.group == len(glyphs.names), np.arange(len(scores))
     place = np.array([options.index(name) if name else -1 for name in [*glyphs.names, None]])
-    choice = np.where(is_strange, (chances[:, :-1] * has_group).argmax(axis=1), place[reading.group])
+    choice = np.where(
+        is_strange, (chances[:, :-1] * has_group).argmax(axis=1), place[reading.group]
+    )
     group = np.where(is_strange, nearest[rows, choice], reading.group)
     return group, chances[rows, choice] * glyphs.confidence[group]

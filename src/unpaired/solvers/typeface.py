@@ -13,7 +13,7 @@ from unpaired.kernels.runtime import in_threads
 from unpaired.layout.segments import Segments
 from unpaired.maps.clusters import cluster
 from unpaired.maps.glyphs import Glyphs, Metric, features_of, means_of, squared_distances
-from unpaired.priors.folds import fold
+from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
 from unpaired.solvers.blanks import LINE_END, NOTHING, SITES, SPACE, Blanks, Draft
 from unpaired.solvers.first_names import first_names
@@ -78,8 +78,7 @@ def learn(
         sample, glyphs = _regrouped(_gather(sized, readings), glyphs)
         glyphs = named(sample.draft, glyphs, sample.widths(glyphs), prior)
         blanks = Blanks(sample.draft, [*glyphs.names, None], prior)
-        gain, length = blanks.gain()
-        curve.append(gain / max(length, 1))
+        curve.append(blanks.fit())
         if remaining == SECOND_THOUGHTS:
             glyphs = glyphs.only(~_are_suspect(glyphs, sample, blanks))
         elif remaining >= SETTLING:
@@ -87,8 +86,7 @@ def learn(
         elif remaining:  # what is wide and has no name is better read in parts
             glyphs = glyphs.only((sample.widths(glyphs) < WIDE) | (glyphs.confidence > NAMED))
     texts = cased_names(sample.draft, glyphs, language.in_fold("cased"))
-    names = [text and "".join(fold(c, "folded") for c in text) for text in texts]
-    return Learned(replace(glyphs, names=names), texts, lead, curve)
+    return Learned(replace(glyphs, names=folded(texts)), texts, lead, curve)
 
 
 def _start(
@@ -98,13 +96,15 @@ def _start(
     wholes = [(page, np.flatnonzero(page.is_whole)) for page in pages]
     features = np.concatenate([features_of(page, whole) for page, whole in wholes])
     sides = np.concatenate([page.sides[whole] for page, whole in wholes])
-    ends_line = np.concatenate([np.diff(page.line[whole], append=-1) != 0 for page, whole in wholes])
+    ends_line = np.concatenate(
+        [np.diff(page.line[whole], append=-1) != 0 for page, whole in wholes]
+    )
     gaps = np.roll(sides[:, 0], -1) - sides[:, 1]
     is_space = gaps > first_threshold(np.append(gaps[~ends_line], [0, 0]))
     after = np.where(ends_line, LINE_END, SPACE * is_space)
-    groups, count = None, min(FIRST_GROUPS, int(1.8 * np.sqrt(len(features))))
-    for _ in range(2):
-        groups = cluster(Metric.of(features, groups)(features), count, rng)
+    count = min(FIRST_GROUPS, int(1.8 * np.sqrt(len(features))))
+    groups = cluster(Metric.of(features)(features), count, rng)
+    groups = cluster(Metric.of(features, groups)(features), count, rng)
     groups = np.unique(groups, return_inverse=True)[1]
     sample = _Sample(Draft(groups, after), features, sides, [whole for _, whole in wholes])
     count = int(groups.max()) + 1
@@ -130,7 +130,7 @@ def _gather(pages: Sequence[Segments], readings: Sequence[Reading]) -> _Sample:
 
 
 def _regrouped(sample: _Sample, glyphs: Glyphs) -> tuple[_Sample, Glyphs]:
-    """Drop the groups that are out of use, merge those that are the same, and fit the rest to their glyphs."""
+    """Drop the groups that are out of use, merge those that are alike, and refit them."""
     counts = np.bincount(sample.draft.symbols, minlength=len(glyphs.names) + 1)[:-1]
     if not len(kept := np.flatnonzero(counts > 1)):
         return sample, glyphs
@@ -184,7 +184,9 @@ def _grown(
         counts=np.append(glyphs.counts, counts[new]),
         names=glyphs.names + [None] * len(new),
         confidence=np.pad(glyphs.confidence, (0, len(new))),
-        bearings=np.vstack([glyphs.bearings, np.tile(np.median(glyphs.bearings, 0), (len(new), 1))]),
+        bearings=np.vstack(
+            [glyphs.bearings, np.tile(np.median(glyphs.bearings, 0), (len(new), 1))]
+        ),
     )
 
 

@@ -15,11 +15,11 @@ from unpaired.errors import InputError
 from unpaired.formats.lexicon import Link
 from unpaired.formats.sheets import Sheet
 from unpaired.objectives.columns import Comparison, Profile
-from unpaired.report import Finding, Report, grade
+from unpaired.report import Finding, Report, grade, listed
 from unpaired.solvers.assignment import NONE, assign, pairs_of
 from unpaired.solvers.column_checks import are_strays, rival_odds
 from unpaired.solvers.columns import rivals_of, search, settle
-from unpaired.tasks.alignment import ALTERNATIVES, SHOWN, SURE, Alignment, listed, side_by_side
+from unpaired.tasks.alignment import ALTERNATIVES, SHOWN, SURE, Alignment, side_by_side
 
 MAX_COLUMNS = 5000
 MIN_ROWS = 10

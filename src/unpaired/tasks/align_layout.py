@@ -10,8 +10,9 @@ from unpaired.alphabet import Symbol
 from unpaired.arrays import Array, Ints
 from unpaired.errors import InputError
 from unpaired.formats.sheets import Sheet, as_array, labels_of, names_of
+from unpaired.report import listed
 from unpaired.solvers.assignment import NONE, pairs_of
-from unpaired.tasks.alignment import Alignment, listed
+from unpaired.tasks.alignment import Alignment
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from unpaired.errors import InputError
 from unpaired.formats.lexicon import Link
 from unpaired.formats.words import MARKS, is_mark
 from unpaired.objectives.words import CONTEXTS, Anchors, Corpus, Likeness, spelled_alike
-from unpaired.report import Finding, Report, grade
+from unpaired.report import Finding, Report, grade, listed
 from unpaired.solvers.words import search, weigh
-from unpaired.tasks.alignment import ALTERNATIVES, SURE, Alignment, listed, side_by_side
+from unpaired.tasks.alignment import ALTERNATIVES, SURE, Alignment, side_by_side
 
 MAX_WORDS = 5000
 MIN_TOKENS = 100

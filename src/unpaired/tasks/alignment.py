@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from unpaired import modelfile
-from unpaired.alphabet import Symbol, show
+from unpaired.alphabet import Symbol
 from unpaired.arrays import Floats, Ints
 from unpaired.formats.lexicon import Link
 from unpaired.report import Report
@@ -48,8 +48,3 @@ def side_by_side(source: Floats, target: Floats, rows: Ints, columns: Ints) -> F
     """``Alignment.matrices`` for these pairs."""
     orders = (source, rows), (target, columns), (target, np.sort(columns))
     return np.array([matrix[np.ix_(order, order)] for matrix, order in orders], np.float16)
-
-
-def listed(names: list[Symbol], most: int = 8) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(show, names[:most])) + more

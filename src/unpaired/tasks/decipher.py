@@ -12,7 +12,7 @@ from unpaired.errors import InputError, one_of, positive_number
 from unpaired.formats.ciphertext import Ciphertext
 from unpaired.formats.keys import Entry
 from unpaired.formats.notation import Notation
-from unpaired.priors import bundled, ngram
+from unpaired.priors import bundled
 from unpaired.priors.language import Language
 from unpaired.progress import progress_bar
 from unpaired.report import Report
@@ -135,36 +135,26 @@ class Decipherer(Estimator):
     def save(self, path: PathLike) -> None:
         """Write the key and all else that ``predict`` needs, for ``load``."""
         key = self._fitted_key()
-        language = key.language
-        prior = ngram.to_saved(language.prior) if language.prior else modelfile.Saved("", {}, {})
-        meta = {
+        _, meta, arrays = key.language.saved()
+        meta["language"]["given"] = self.prior is not None
+        meta |= {
             "settings": modelfile.settings_of(self, "kind", "time", "split", "spaces", "seed"),
-            "language": {
-                "code": language.code,
-                "form": language.form,
-                "given": self.prior is not None,
-            },
-            "prior": prior.meta,
             "notation": asdict(key.notation),
             "cipher": self.kind_,
             "key": key.entries,
             "plaintext": self.plaintext_,
             "report": self.report_.to_dict(),
         }
-        modelfile.write(path, modelfile.Saved(KIND, meta, modelfile.nest("prior", prior.arrays)))
+        modelfile.write(path, modelfile.Saved(KIND, meta, arrays))
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved) -> Self:
-        meta, described = saved.meta, saved.meta["language"]
-        prior: Any = f"{described['code']}:{described['form']}"
-        if described["code"] is None:
-            arrays = modelfile.part("prior", saved.arrays)
-            prior = ngram.from_saved(modelfile.Saved(ngram.KIND, meta["prior"], arrays))
-        model = cls(prior if described["given"] else None, **meta["settings"])
+        meta, language = saved.meta, Language.from_saved(saved)
+        model = cls(language.as_prior() if meta["language"]["given"] else None, **meta["settings"])
         entries = [Entry(*entry) for entry in meta["key"]]
-        model._key = Key(entries, Language.of(prior), Notation(**meta["notation"]))
+        model._key = Key(entries, language, Notation(**meta["notation"]))
         model.nulls = model._key.nulls or None
-        model.language_, model.kind_ = described["code"], meta["cipher"]
+        model.language_, model.kind_ = language.code, meta["cipher"]
         model.plaintext_, model.report_ = meta["plaintext"], Report._from_dict(meta["report"])
         return model
 

@@ -21,10 +21,12 @@ def load(path: PathLike, *, network: Any = None) -> Any:
             return ngram.from_saved(saved)
         if saved.kind == decipher.KIND:
             return decipher.Decipherer._from_saved(saved)
-        from unpaired.tasks import align  # SciPy would slow a cipher's start
+        from unpaired.tasks import align, read  # SciPy would slow a cipher's start
 
         if saved.kind == align.KIND:
             return align.Aligner._from_saved(saved)
+        if saved.kind == read.KIND:
+            return read.PageReader._from_saved(saved)
         # These load torch, which those above do not need.
         from unpaired.priors import lstm
         from unpaired.tasks import adapt, classify, classify_state, dual, xyh

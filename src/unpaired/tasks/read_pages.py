@@ -1,25 +1,25 @@
 """One page's way from pixels to text, and what can go wrong on it."""
 
-from dataclasses import dataclass
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from unpaired.arrays import Floats, Ints
+from unpaired.arrays import Array, Floats, Ints
 from unpaired.errors import InputError
 from unpaired.formats.scans import Page
 from unpaired.formats.transcripts import DOUBT, Glyph, Line, Transcript, box_of
 from unpaired.layout.ink import Ink
 from unpaired.layout.segments import Segments, segments_of
-from unpaired.maps.glyphs import Glyphs
-from unpaired.priors.language import Language
 from unpaired.solvers.blanks import LINE_END, NOTHING, Blanks, Draft
 from unpaired.solvers.casing import quotes_of
 from unpaired.solvers.transcribing import Reading, at_body_size, read_page, weigh
+from unpaired.tasks.read_font import Font
 
 SHOWN = 0.5  # the least confidence for a glyph to be written as a character
-MARKS = 0.5  # a line with less of it read than this, and no baseline, is part of a picture
+LEGIBLE = 0.4  # the share of a line with no baseline, or of a page, that must be read to keep it
+FOREIGN, JUDGED = 0.4, 200  # the fit below which a page of so many letters is in another language
 
 
 class Scan(NamedTuple):
@@ -34,10 +34,23 @@ class PageResult(NamedTuple):
     page: Page
     transcript: Transcript
     fault: str = ""
-    gain: float = 0.0
-    """The nats by which the order of its letters is the language's."""
+    fit: float = 0.0
+    """About 1 for prose, and 0 or less for letters in no order."""
     glyphs: int = 0
     doubts: int = 0
+
+    @property
+    def has_text(self) -> bool:
+        return self.glyphs - self.doubts > LEGIBLE * self.glyphs
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.glyphs >= JUDGED and not (self.has_text and self.fit >= FOREIGN)
+
+    @property
+    def hocr(self) -> str:
+        source = self.page.source
+        return self.transcript.hocr(source.name if isinstance(source, Path) else self.page.name)
 
 
 def type_size(page: Page) -> float | None:
@@ -48,68 +61,66 @@ def type_size(page: Page) -> float | None:
 
 
 def scan(page: Page, size: float) -> Scan:
+    """``size`` is that of the book's type, or 0 if it has none."""
     try:
         grey = page.grey()
     except InputError as error:
         return Scan(page, (0, 0), None, str(error))
-    return Scan(page, (grey.shape[1], grey.shape[0]), segments_of(grey, size))
+    return Scan(page, (grey.shape[1], grey.shape[0]), segments_of(grey, size) if size else None)
 
 
-@dataclass(frozen=True, eq=False)
-class Font:
-    """All that reading takes."""
+def read(font: Font | None, source: Page | Scan) -> PageResult:
+    if isinstance(source, Page):
+        source = scan(source, font.size if font else 0)
+    page, size, segments, fault = source
+    blank = PageResult(page, Transcript(page.name, size, []), fault)
+    if not (font and segments):
+        return blank
+    prior, glyphs = font.language.in_fold("folded"), font.glyphs
+    segments = at_body_size(segments, glyphs)
+    if not len((reading := read_page(segments, glyphs, prior)).group):
+        return blank
+    group, confidence = weigh(segments, reading, glyphs, prior)
+    confidence *= np.array([text is not None for text in font.texts])[group]
+    is_letter = np.array([(text or "").isalpha() for text in font.texts])[group]
+    confidence[is_letter & _in_number(reading, is_letter, confidence > SHOWN)] *= SHOWN
+    line = segments.line[reading.segment]
+    legible = np.bincount(line, confidence > SHOWN)[line] / np.bincount(line)[line]
+    kept = segments.tidy[line] | (legible > LEGIBLE)  # any other is part of a picture
+    reading, group, confidence = reading.where(kept), group[kept], confidence[kept]
+    fit = Blanks(Draft(reading.group, reading.after), [*glyphs.names, None], prior).fit()
+    transcript = Transcript(page.name, size, _lines(font, segments, reading, group, confidence))
+    return PageResult(page, transcript, "", fit, len(group), int((confidence <= SHOWN).sum()))
 
-    glyphs: Glyphs
-    texts: list[str | None]
-    """What each group is written as."""
-    size: float
-    """Of the type, in pixels."""
-    language: Language
 
-    def read(self, source: Page | Scan) -> PageResult:
-        page, size, segments, fault = source if isinstance(source, Scan) else scan(source, self.size)
-        if segments is None:
-            return PageResult(page, Transcript(page.name, size, []), fault)
-        prior = self.language.in_fold("folded")
-        segments = at_body_size(segments, self.glyphs)
-        reading = read_page(segments, self.glyphs, prior)
-        if not len(reading.group):
-            return PageResult(page, Transcript(page.name, size, []))
-        group, confidence = weigh(segments, reading, self.glyphs, prior)
-        confidence *= np.array([text is not None for text in self.texts])[group]
-        word = np.cumsum(np.roll(reading.after, 1) != NOTHING)
-        unsure = np.bincount(word, confidence <= SHOWN)[word]
-        # The rest of a number may look like letters, as 1 and 0 do.
-        is_letter = np.array([(text or "").isalpha() for text in self.texts])[group]
-        letters = np.bincount(word, is_letter & (confidence > SHOWN))[word]
-        confidence[is_letter & (unsure >= letters) & (letters < 3)] *= SHOWN
-        line = segments.line[reading.segment]
-        share = np.bincount(line, confidence > SHOWN)[line] / np.bincount(line)[line]
-        kept = segments.tidy[line] | (share > MARKS)
-        reading, group, confidence = reading.where(kept), group[kept], confidence[kept]
-        blanks = Blanks(Draft(reading.group, reading.after), [*self.glyphs.names, None], prior)
-        transcript = Transcript(page.name, size, self._lines(segments, reading, group, confidence))
-        doubts = int((confidence <= SHOWN).sum())
-        return PageResult(page, transcript, "", blanks.gain()[0], len(group), doubts)
+def _in_number(reading: Reading, is_letter: Array, is_sure: Array) -> Array:
+    """Which glyphs are in a short word that is half unread. Its 1 or 0 may look like a letter."""
+    word = np.cumsum(np.roll(reading.after, 1) != NOTHING)
+    unread, letters = (np.bincount(word, these)[word] for these in (~is_sure, is_letter & is_sure))
+    return np.asarray((unread >= letters) & (letters < 3))
 
-    def _lines(self, page: Segments, reading: Reading, group: Ints, chance: Floats) -> list[Line]:
-        quotes = quotes_of(self.language.in_fold("cased"))
-        # A double quote's two marks may have been read one by one.
-        doubled = {a + b: quotes['"'][a != quotes["'"][0]] for a, b in product(*[quotes["'"]] * 2)}
-        lines: list[Line] = []
-        words: list[list[Glyph]] = [[]]
-        for at, (number, sure) in enumerate(zip(group.tolist(), chance.tolist(), strict=True)):
-            text = (sure > SHOWN and self.texts[number]) or DOUBT
-            if text in quotes:
-                opens = not any(glyph.text.isalnum() for glyph in words[-1])
-                text = quotes[text][0 if opens and reading.after[at] == NOTHING else 1]
-            glyph = Glyph(text, number, page.box(reading.segment[at]), sure)
-            if words[-1] and (double := doubled.get(words[-1][-1].text + text)):
-                glyph = glyph._replace(text=double, box=box_of([words[-1].pop(), glyph]))
-            words[-1].append(glyph)
-            if reading.after[at] == LINE_END:
-                lines.append(Line(words, bool(reading.is_joined[at])))
-                words = [[]]
-            elif reading.after[at] != NOTHING:
-                words.append([])
-        return lines
+
+def _lines(font: Font, page: Segments, reading: Reading, group: Ints, chance: Floats) -> list[Line]:
+    quotes = quotes_of(font.language.in_fold("cased"))
+    # A double quote's two marks may have been read one by one.
+    doubled = {a + b: quotes['"'][a != quotes["'"][0]] for a, b in product(*[quotes["'"]] * 2)}
+    lines: list[Line] = []
+    words: list[list[Glyph]] = [[]]
+    for at, after in enumerate(reading.after.tolist()):
+        text = (chance[at] > SHOWN and font.texts[group[at]]) or DOUBT
+        if text in quotes:
+            opens = after == NOTHING and not any(glyph.text.isalnum() for glyph in words[-1])
+            text = quotes[text][not opens]
+        glyph = Glyph(
+            text, int(reading.group[at]), page.box(reading.segment[at]), float(chance[at])
+        )
+        if words[-1] and (double := doubled.get(words[-1][-1].text + text)):
+            box = box_of([words[-1].pop(), glyph])
+            glyph = glyph._replace(text=double, group=len(font.texts), box=box)
+        words[-1].append(glyph)
+        if after == LINE_END:
+            lines.append(Line(words, bool(reading.is_joined[at])))
+            words = [[]]
+        elif after != NOTHING:
+            words.append([])
+    return lines

@@ -1,0 +1,62 @@
+"""``unpaired read``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from unpaired.cli import options
+from unpaired.cli.delivery import Delivery
+from unpaired.cli.prior import resolve_language
+
+
+@click.command()
+@click.argument("pages", type=options.EXISTING, nargs=-1, required=True, metavar="PAGE...")
+@click.option(
+    "--prior",
+    required=True,
+    metavar="PRIOR",
+    help="A language code, a saved prior, or a file of text.",
+)
+@click.option(
+    "--known",
+    type=options.EXISTING_FILE,
+    metavar="CSV",
+    help="Rows of group,text, with the numbers from the report of the same pages and seed.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write each page here, as NAME.txt and NAME.hocr.",
+)
+@options.save
+@options.report
+@options.as_json
+@options.seed
+@options.jobs
+@options.quiet
+def read(
+    pages: tuple[Path, ...],
+    prior: str,
+    known: Path | None,
+    seed: int,
+    jobs: int | None,
+    **wanted: Any,
+) -> None:
+    """Read scanned pages, learning their typeface or alphabet from the pages themselves.
+
+    A PAGE is a PNG, JPEG or TIFF, or a folder of them. For ordinary modern print, Tesseract is
+    more accurate.
+    """
+    from unpaired.cli import transcripts
+    from unpaired.formats.keys import read_key
+    from unpaired.formats.scans import pages_of
+    from unpaired.tasks.read import PageReader
+
+    delivery, book = Delivery(**wanted), pages_of(pages)
+    transcripts.check(book, delivery, [known, Path(prior)])
+    names = {group.lstrip("#"): text for group, text in read_key(known).items()} if known else None
+    model = PageReader(resolve_language(prior), jobs=jobs, seed=seed, progress=not delivery.quiet)
+    transcripts.deliver(model, book, model._fit(book, names), delivery)

@@ -1,0 +1,76 @@
+"""A page reader's results, for ``read`` and ``apply``."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from unpaired.atomic import write_atomically
+from unpaired.cli import options
+from unpaired.cli.delivery import Delivery
+from unpaired.errors import InputError
+from unpaired.formats.scans import Page
+from unpaired.tasks.read import PageReader
+from unpaired.tasks.read_pages import PageResult
+from unpaired.tasks.read_verdict import Tally
+
+PAGE_BREAK = "\f"
+
+
+def check(pages: list[Page], delivery: Delivery, sources: Sequence[Path | None]) -> None:
+    targets = [delivery.save, delivery.report]
+    if folder := delivery.output:
+        options.check_folder(folder)
+        if folder.is_dir():
+            targets += [folder / f"{p.name}.{kind}" for p in pages for kind in ("txt", "hocr")]
+        else:  # a file may be wanted in the folder that is about to be made
+            targets = [path for path in targets if path and path.parent != folder]
+    options.check_targets(targets, [*sources, *(page.source for page in pages)])
+
+
+def deliver(
+    model: PageReader, pages: list[Page], done: Mapping[str, PageResult], delivery: Delivery
+) -> None:
+    """Each page is written as soon as it is read. One in another language is left out, unless
+    all are: then they are the best guess."""
+    tally, texts, held, gallery = Tally(), {}, [], None
+    if delivery.report:
+        from unpaired.views.pages import Gallery  # matplotlib is slow to import
+
+        gallery = Gallery()
+    if delivery.output:
+        delivery.output.mkdir(parents=True, exist_ok=True)
+    if delivery.save and model._font:
+        model.save(delivery.save)
+
+    def write(result: PageResult) -> None:
+        texts[name := result.page.name] = result.transcript.text
+        if delivery.output:
+            write_atomically(delivery.output / f"{name}.txt", texts[name].encode())
+            write_atomically(delivery.output / f"{name}.hocr", result.hocr.encode())
+        if gallery:
+            gallery.add(result)
+
+    for result in model._results(pages, done):
+        tally.add(result)
+        if result.is_foreign:
+            held += [] if texts else [result]
+        elif result.has_text:
+            write(result)
+    for result in [] if texts else held:
+        write(result)
+    if all(page.fault for page in tally.pages):
+        raise InputError(f"{pages[0].label}: {tally.pages[0].fault}")
+    report, text = model._report_on(tally), PAGE_BREAK.join(texts.values())
+    options.tell(str(report), delivery.quiet)
+    with ExitStack() as writes:
+        if delivery.as_json:
+            found = {"output": text, "pages": texts, "mapping": model.mapping_}
+            writes.callback(click.echo, json.dumps(report.to_dict() | found))
+        elif not delivery.output:
+            writes.callback(click.echo, text, nl=False)
+        if gallery and delivery.report:
+            writes.callback(gallery.write, delivery.report, model, report)
+    options.exit_by(report.verdict)

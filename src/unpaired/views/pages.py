@@ -1,0 +1,66 @@
+"""A page reader's HTML report: each group of glyphs, and lines of the scans above their text."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from unpaired.arrays import Array
+from unpaired.atomic import PathLike
+from unpaired.formats.scans import Page
+from unpaired.formats.transcripts import DOUBT, Line, box_of
+from unpaired.report import Report
+from unpaired.tasks.read import PageReader
+from unpaired.tasks.read_pages import PageResult
+from unpaired.views.html import picture, write_page
+
+EXAMPLES, PAGES, LINES, MARGIN = 3, 4, 8, 3
+SURE = 0.9
+
+
+@dataclass
+class Gallery:
+    """Where the examples are. Their pixels are fetched at the end, a page at a time."""
+
+    pages: dict[str, Page] = field(default_factory=dict)
+    glyphs: dict[int, list[tuple[str, list[int]]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    lines: dict[str, list[Line]] = field(default_factory=dict)
+
+    def add(self, result: PageResult) -> None:
+        name, lines = result.page.name, result.transcript.lines
+        for glyph in (glyph for line in lines for glyph in line.glyphs):
+            if len(self.glyphs[glyph.group]) < EXAMPLES:
+                self.glyphs[glyph.group].append((name, glyph.box))
+                self.pages[name] = result.page
+        if lines and len(self.lines) < PAGES:
+            self.lines[name], self.pages[name] = lines[:LINES], result.page
+
+    def write(self, path: PathLike, model: PageReader, report: Report) -> None:
+        examples: dict[int, list[str]] = defaultdict(list)
+        lines = defaultdict(list)
+        for name, page in self.pages.items():
+            grey = page.grey()
+            for group, places in self.glyphs.items():
+                examples[group] += [_crop(grey, box) for where, box in places if where == name]
+            for line in self.lines.get(name, []):
+                lines[page.label].append((_crop(grey, box_of(line.glyphs)), line.words))
+        font = model._font
+        counts = font.glyphs.counts.tolist() if font else []
+        groups = [(at, model.mapping_.get(at), n, examples[at]) for at, n in enumerate(counts)]
+        write_page(
+            path,
+            "pages.html",
+            report,
+            measure="fit",
+            language=font.language.name if font else "",
+            named=[group for group in groups if group[1] is not None and group[3]],
+            nameless=[group for group in groups if group[1] is None and group[3]],
+            lines=lines,
+            sure=SURE,
+            doubt=DOUBT,
+        )
+
+
+def _crop(grey: Array, box: list[int]) -> str:
+    left, top = (max(side - MARGIN, 0) for side in box[:2])
+    return picture(grey[top : box[3] + MARGIN, left : box[2] + MARGIN])
