@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from unpaired.arrays import Array
 from unpaired.errors import InputError, naming
@@ -67,7 +67,7 @@ def pages_of(given: Any) -> list[Page]:
 
 
 def _is_picture(given: Any) -> bool:
-    shape = getattr(given, "shape", ())
+    shape = list(getattr(given, "shape", ()))
     return len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4)
 
 
@@ -112,7 +112,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     except Image.DecompressionBombError:
         raise _too_large() from None
     except images.DAMAGE as error:
-        cause = "it is no image" if isinstance(error, Image.UnidentifiedImageError) else error
+        cause = "it is no image" if isinstance(error, UnidentifiedImageError) else error
         raise InputError(f"it cannot be read ({cause}); save it as PNG, JPEG or TIFF") from None
 
 

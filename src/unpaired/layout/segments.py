@@ -83,7 +83,7 @@ def segments_of(grey: Array, usual_size: float) -> Segments | None:
     if len(start) > MOST_SEGMENTS:
         return None
 
-    def over(reduce: np.ufunc, values: Floats) -> Floats:
+    def over(reduce: np.ufunc, values: Array) -> Floats:
         """Each segment's least, greatest or total of a value that atoms have."""
         return reduce.reduceat(np.append(values, 0), np.column_stack([start, end]).ravel())[::2]
 

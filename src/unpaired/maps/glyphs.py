@@ -5,19 +5,22 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from unpaired.arrays import Array, Floats, Ints
 from unpaired.kernels.shapes import FEATURES
-from unpaired.layout.segments import Segments, scaled_geometry
+from unpaired.layout.segments import Segments
 
-DIMENSIONS = 56
+DIMENSIONS, SAMPLE = 56, 15_000
 SHRINK = 0.25  # of the mean variance, added to each direction's before whitening
 GEOMETRY = np.array([1.0, 1.0, 1.3, 1.3], np.float32) * 330  # its weight beside the shape's bytes
 
 
-def features_of(page: Segments, which: Ints | slice = slice(None), scale: float = 1.0) -> Floats:
-    geometry = scaled_geometry(page.geometry[which], np.array(scale))
-    return np.hstack([page.shapes[which], geometry * GEOMETRY], dtype=np.float32)
+def features_of(
+    page: Segments,
+    which: Ints | slice = slice(None),
+) -> Floats:
+    return np.hstack([page.shapes[which], page.geometry[which] * GEOMETRY], dtype=np.float32)
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:
@@ -28,8 +31,10 @@ def squared_distances(points: Floats, centres: Floats) -> Floats:
 
 
 def means_of(points: Floats, groups: Ints, count: int) -> Floats:
-    sums = np.stack([np.bincount(groups, column, count) for column in points.T], axis=1)
-    return (sums / np.bincount(groups, minlength=count).clip(min=1)[:, None]).astype(np.float32)
+    shares = (1 / np.bincount(groups)[groups]).astype(np.float32)
+    return np.asarray(
+        csr_array((shares, (groups, np.arange(len(groups)))), (count, len(groups))) @ points
+    )
 
 
 class Metric(NamedTuple):
@@ -41,18 +46,17 @@ class Metric(NamedTuple):
     @classmethod
     def of(cls, features: Floats, groups: Ints | None = None) -> Self:
         """The leading axes; given ``groups``, discounting the ways that one glyph varies."""
-        origin = features.mean(axis=0)
-        centred = features - origin
+        origin, some = features.mean(axis=0), slice(None, None, 1 + len(features) // SAMPLE)
         axes = np.eye(len(origin), dtype=np.float32)
         if groups is not None:
-            noise = centred - means_of(centred, groups, groups.max() + 1)[groups]
+            noise = features[some] - means_of(features, groups, groups.max() + 1)[groups[some]]
             variances, axes = np.linalg.eigh(noise.T @ noise / len(noise))
             axes /= np.sqrt(variances + SHRINK * variances.mean() + 1)
-        spread = centred @ axes
+        spread = (features[some] - origin) @ axes
         return cls(origin, axes @ np.linalg.eigh(spread.T @ spread)[1][:, -DIMENSIONS:])
 
     def __call__(self, features: Floats) -> Floats:
-        return np.asarray((features - self.origin) @ self.axes, np.float32)
+        return np.asarray(features @ self.axes - self.origin @ self.axes, np.float32)
 
 
 @dataclass(frozen=True, eq=False)

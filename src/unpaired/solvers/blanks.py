@@ -78,6 +78,7 @@ class Blanks:
 
     def __init__(self, draft: Draft, names: Names, prior: Compiled) -> None:
         self.draft, self.names, self.prior = draft, names, prior
+        assert prior.space is not None
         spaces = np.where(draft.after == NOTHING, END, prior.space)
         rows = np.column_stack([spellings_of(names, prior)[draft.symbols], spaces])
         self._ends_line = draft.after == LINE_END
@@ -122,6 +123,11 @@ class Blanks:
         sites = sites[np.argsort(symbols[sites], kind="stable")]
         rank = np.arange(len(sites)) - np.searchsorted(symbols[sites], symbols[sites])
         return np.asarray(sites[rank < SITES])
+
+    @property
+    def contexts(self) -> Ints:
+        """How many sites each symbol has."""
+        return np.bincount(self.draft.symbols[self.sites], minlength=len(self.names))
 
     def evidence(self, sites: Ints, options: Sequence[str]) -> Floats:
         """(symbols, options): how much likelier the contexts make each name than it is anyway.

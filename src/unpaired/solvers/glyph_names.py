@@ -12,6 +12,7 @@ from unpaired.priors.folds import DIGIT
 from unpaired.solvers.blanks import (
     LINE_END,
     NOTHING,
+    SITES,
     Blanks,
     Draft,
     chances_of,
@@ -23,21 +24,25 @@ from unpaired.solvers.casing import capital_odds, stop_evidence, with_case
 NAMED = 0.7  # the least confidence for a group to have a name
 NO_NAME = -1.0  # the log-prior of that, beside half the log-frequency of each name
 COMMON, ATTESTED = 0.004, 4.0  # the share of the glyphs, or the evidence, that earns a group trust
+VARIED = 24  # the different contexts that it needs too, or half as many as it has glyphs
 LEAST_LINE, LONG_WORD = 6, 5  # glyphs
 ALIKE, UNLIKE = 5.0, 7.0  # nats for each e-fold that a squared distance is below this one
 POOR_FIT = 1.2  # nats a place, under which a wide group may be several letters
 LIGATURE, MISFIT = -4.0, 0.18  # its log-prior, and the spread of its log-width about its letters'
 ODD_SIZE = -8.0  # the log-prior of a letter as small as a stop, or a stop as large as a letter
 LOW_MARKS = set(".,-—'\"")
+INITIAL = 2.0  # nats a glyph
 TALL = 0.08  # the spread of a letter's top and bottom among its groups
 
 
 def named(draft: Draft, glyphs: Glyphs, widths: Floats, prior: Compiled) -> Glyphs:
     """With each group's likeliest name given the others'. ``widths`` are in usual letters."""
     options = characters_of(prior) + ligatures_of(prior)
-    trusted = is_common = glyphs.counts > COMMON * glyphs.counts.sum()
+    trusted = glyphs.counts > COMMON * glyphs.counts.sum()
     for _ in range(2):
-        evidence = _evidence(draft, glyphs, trusted, widths, prior)
+        blanks = Blanks(draft, [*glyphs.names, None], prior)
+        trusted &= blanks.contexts[:-1] >= np.minimum(VARIED, glyphs.counts / 2)
+        evidence = _evidence(blanks, glyphs, trusted, widths)
         scores = evidence + _resemblance(glyphs, options) + chances_of(options, prior) / 2
         scores += ODD_SIZE * _is_odd_size(glyphs, widths, options)
         chances = softmax(np.column_stack([scores, np.full(len(scores), NO_NAME)]), axis=1)[:, :-1]
@@ -45,14 +50,18 @@ def named(draft: Draft, glyphs: Glyphs, widths: Floats, prior: Compiled) -> Glyp
         best, confidence = chances.argmax(axis=1), chances.max(axis=1)
         names = [options[at] if p > NAMED else None for at, p in zip(best, confidence, strict=True)]
         glyphs = replace(glyphs, names=names, confidence=confidence)
-        trusted = is_common | (evidence[np.arange(len(best)), best] > ATTESTED)
+        trusted = evidence[np.arange(len(best)), best] > ATTESTED
     return glyphs
 
 
 def cased_names(draft: Draft, glyphs: Glyphs, cased: Compiled) -> list[str | None]:
     """The names with their case, and with the stops told apart by the case that follows them."""
     names = [*glyphs.names, None]
-    leaning = _capital_looks(glyphs, capital_odds(draft, names, cased)[:-1])
+    # A letter's second shape, if it only ever starts words, is its capital.
+    inside = np.bincount(draft.symbols, np.roll(draft.after, 1) == NOTHING, len(names))[:-1]
+    is_initial = (inside == 0) & (np.bincount(glyphs.kinds, inside)[glyphs.kinds] > 0)
+    leaning = INITIAL * is_initial * glyphs.counts.clip(max=SITES)
+    leaning += _capital_looks(glyphs, leaning + capital_odds(draft, names, cased)[:-1])
     texts = with_case(draft, names, cased, np.append(leaning, 0))
     stops, evidence = stop_evidence(draft, texts, cased)
     if not stops:
@@ -64,12 +73,13 @@ def cased_names(draft: Draft, glyphs: Glyphs, cased: Compiled) -> list[str | Non
     return [stops[at] if text in stops else text for text, at in choices]
 
 
-def _evidence(
-    draft: Draft, glyphs: Glyphs, trusted: Array, widths: Floats, prior: Compiled
-) -> Floats:
+def _evidence(blanks: Blanks, glyphs: Glyphs, trusted: Array, widths: Floats) -> Floats:
     """(groups, characters and then ligatures)."""
-    singles, ligatures = characters_of(prior), ligatures_of(prior)
-    blanks = Blanks(draft, [*glyphs.names, None], prior)
+    draft, singles, ligatures = (
+        blanks.draft,
+        characters_of(blanks.prior),
+        ligatures_of(blanks.prior),
+    )
     sites = blanks.sites[_is_telling(draft, glyphs, trusted)[blanks.sites]]
     scores = np.full((len(widths), len(singles) + len(ligatures)), -np.inf)
     scores[:, : len(singles)] = blanks.evidence(sites, singles)[:-1]

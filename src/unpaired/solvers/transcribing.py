@@ -9,8 +9,8 @@ from scipy.special import logsumexp, softmax
 from unpaired.arrays import Array, Floats, Ints
 from unpaired.kernels.reading import Lattice, Typeface, best_path
 from unpaired.kernels.shapes import nearest_kinds
-from unpaired.layout.segments import Segments
-from unpaired.maps.glyphs import Glyphs, features_of, squared_distances
+from unpaired.layout.segments import Segments, scaled_geometry
+from unpaired.maps.glyphs import GEOMETRY, Glyphs, features_of, squared_distances
 from unpaired.priors.compiled import Compiled
 from unpaired.solvers.blanks import (
     HYPHEN,
@@ -57,17 +57,23 @@ def shape_cost(squares: Floats | float) -> Floats:
 def at_body_size(page: Segments, glyphs: Glyphs) -> Segments:
     """The page with its headings and small print scaled to fit the named groups."""
     centres = glyphs.centres[[name is not None for name in glyphs.names]]
-    scales, is_letter = np.ones(len(page.tidy)), page.is_whole & (page.ink > SMALL / 2)
+    letters = np.flatnonzero(page.is_whole & (page.ink > SMALL / 2))
+    points, lines = glyphs.metric(features_of(page, letters)), len(page.tidy)
+    counts = np.bincount(page.line[letters], minlength=lines)
 
-    def misfit(features: Floats) -> float:
-        squares = squared_distances(glyphs.metric(features), centres).min(axis=1, initial=STRANGE)
-        return float(np.exp(np.log(USUAL + squares).mean()) - USUAL)
+    def misfits(which: Array, scale: float) -> Floats:
+        """Of each line: the geometric mean of its squared distances."""
+        geometry = page.geometry[letters[which]]
+        change = (scaled_geometry(geometry, np.array(scale)) - geometry) * GEOMETRY
+        moved = points[which] + change.astype(np.float32) @ glyphs.metric.axes[-len(GEOMETRY) :]
+        squares = squared_distances(moved, centres).min(axis=1, initial=STRANGE)
+        logs = np.bincount(page.line[letters[which]], np.log(USUAL + squares), lines)
+        return np.asarray(np.exp(logs / counts.clip(min=1)) - USUAL)
 
-    for line in range(len(scales)):
-        own = np.flatnonzero(is_letter & (page.line == line))
-        if len(own) >= LEAST_GLYPHS and (given := misfit(features_of(page, own))) > WELL_SET:
-            misfits = [misfit(features_of(page, own, scale)) for scale in SCALES]
-            scales[line] = SCALES[np.argmin(misfits)] if min(misfits) < GAIN * given else 1
+    given = misfits(np.ones(len(letters), bool), 1.0)
+    is_odd = (given > WELL_SET) & (counts >= LEAST_GLYPHS)
+    tried = np.array([misfits(is_odd[page.line[letters]], scale) for scale in SCALES])
+    scales = np.where(is_odd & (tried.min(axis=0) < GAIN * given), SCALES[tried.argmin(axis=0)], 1)
     return page.scaled(scales)
 
 

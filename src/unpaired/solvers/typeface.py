@@ -73,7 +73,7 @@ def learn(
     glyphs = named(sample.draft, glyphs, sample.widths(glyphs), prior)
     for remaining in reversed(range(ROUNDS)):
         tick()
-        sized = [at_body_size(page, glyphs) for page in pages]
+        sized = in_threads(partial(at_body_size, glyphs=glyphs), pages, jobs)
         readings = in_threads(partial(read_page, glyphs=glyphs, prior=prior), sized, jobs)
         sample, glyphs = _regrouped(_gather(sized, readings), glyphs)
         glyphs = named(sample.draft, glyphs, sample.widths(glyphs), prior)
@@ -115,8 +115,9 @@ def _start(
 def _are_suspect(glyphs: Glyphs, sample: _Sample, blanks: Blanks) -> Array:
     """Which groups may be of glyphs that touch, or of a running head, that others now explain."""
     is_odd = np.array([name is None or len(name) > 1 for name in glyphs.names])
-    contexts = np.bincount(sample.draft.symbols[blanks.sites], minlength=len(is_odd))[: len(is_odd)]
-    is_odd |= (sample.widths(glyphs) > WIDE) | (2 * contexts < glyphs.counts.clip(max=SITES))
+    is_odd |= (sample.widths(glyphs) > WIDE) | (
+        2 * blanks.contexts[:-1] < glyphs.counts.clip(max=SITES)
+    )
     return np.asarray(is_odd & (glyphs.counts < COMMON * glyphs.counts.sum()))
 
 

@@ -108,6 +108,8 @@ def _lines(font: Font, page: Segments, reading: Reading, group: Ints, chance: Fl
     words: list[list[Glyph]] = [[]]
     for at, after in enumerate(reading.after.tolist()):
         text = (chance[at] > SHOWN and font.texts[group[at]]) or DOUBT
+        if reading.group[at] == len(font.texts) and not words[-1]:
+            text = text.title()  # a strange shape that starts a word is most often a rare capital
         if text in quotes:
             opens = after == NOTHING and not any(glyph.text.isalnum() for glyph in words[-1])
             text = quotes[text][not opens]
