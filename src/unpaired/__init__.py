@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from unpaired.tasks.dual import DualAutoencoder
     from unpaired.tasks.loading import load
     from unpaired.tasks.read import PageReader
+    from unpaired.tasks.repair import Repair, repair_pdf
     from unpaired.tasks.xyh import XYHModel
     from unpaired.views.reports import save_report
 
@@ -38,11 +39,13 @@ __all__ = [
     "NGramLoss",
     "NGramPrior",
     "PageReader",
+    "Repair",
     "Report",
     "SequenceClassifier",
     "XYHModel",
     "load",
     "load_prior",
+    "repair_pdf",
     "save_report",
 ]
 
@@ -59,11 +62,13 @@ _HOMES = {
     "NGramLoss": "objectives.ngram_match",
     "NGramPrior": "priors.ngram",
     "PageReader": "tasks.read",
+    "Repair": "tasks.repair",
     "Report": "report",
     "SequenceClassifier": "tasks.classify",
     "XYHModel": "tasks.xyh",
     "load": "tasks.loading",
     "load_prior": "priors.bundled",
+    "repair_pdf": "tasks.repair",
     "save_report": "views.reports",
 }
 

@@ -19,6 +19,17 @@ def naming(source: object) -> Iterator[None]:
         raise InputError(f"{source}: {error}") from None
 
 
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Turn a failed import inside into advice on installing the ``extra``."""
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"this needs {error.name}, which is not installed; run: pip install 'unpaired[{extra}]'"
+        ) from None
+
+
 def whole_number(name: str, value: object, least: int) -> int:
     """``value``, once it is known to be an integer of at least ``least``."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:

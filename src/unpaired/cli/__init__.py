@@ -16,6 +16,7 @@ from unpaired.cli.decipher import decipher
 from unpaired.cli.demo import demo
 from unpaired.cli.prior import prior
 from unpaired.cli.read import read
+from unpaired.cli.repair import repair
 from unpaired.cli.reproduce import reproduce
 from unpaired.errors import InputError
 
@@ -56,7 +57,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[adapt, align, apply, classify, decipher, demo, prior, read, reproduce],
+    commands=[adapt, align, apply, classify, decipher, demo, prior, read, repair, reproduce],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="unpaired")

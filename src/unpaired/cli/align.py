@@ -25,7 +25,7 @@ from unpaired.errors import InputError, naming
     metavar="N",
     help="How many of the commonest words to match. [default: 1000]",
 )
-@click.option("--known", type=options.EXISTING_FILE, metavar="CSV", help="Rows of source,target.")
+@options.known("Rows of source,target.")
 @click.option("--spelling", is_flag=True, help="Let words that are spelled alike attract.")
 @click.option("--different-units", is_flag=True, help="Ignore the columns' means and spreads.")
 @click.option(

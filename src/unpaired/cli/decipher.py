@@ -13,22 +13,13 @@ from unpaired.errors import InputError, naming
 
 @click.command()
 @click.argument("file", type=options.FILE_OR_STDIN, default="-")
-@click.option(
-    "--prior",
-    metavar="PRIOR",
-    help="A language code, a saved prior, or a file of text. [default: detected]",
-)
+@options.language(required=False)
 @click.option(
     "--kind",
     type=click.Choice(["simple", "homophonic"]),
     help="One symbol for each letter, or several. [default: detected]",
 )
-@click.option(
-    "--known",
-    type=options.EXISTING_FILE,
-    metavar="CSV",
-    help="Rows of symbol,letter or of symbols,word. A key saved with -o is such a file.",
-)
+@options.known("Rows of symbol,letter or of symbols,word. A key saved with -o is such a file.")
 @click.option(
     "--crib", "cribs", multiple=True, metavar="TEXT", help="Words that are somewhere in the text."
 )

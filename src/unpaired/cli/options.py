@@ -1,6 +1,8 @@
 """The flags that commands share, so that each means the same everywhere."""
 
 import os
+import re
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ import click
 from unpaired.errors import InputError
 
 NOT_IDENTIFIED = 3
+_CONTROLS = re.compile("[\0-\x08\x0b\x0d-\x1f\x7f-\x9f\ud800-\udfff]")
 
 EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -44,6 +47,16 @@ def folder(default: str, meaning: str) -> Callable[[Any], Any]:
     return click.option(
         "-o", "--output", "folder", type=kind, default=default, show_default=True, help=meaning
     )
+
+
+def language(required: bool) -> Callable[[Any], Any]:
+    meaning = "A language code, a saved prior, or a file of text."
+    meaning += "" if required else " [default: detected]"
+    return click.option("--prior", required=required, metavar="PRIOR", help=meaning)
+
+
+def known(meaning: str) -> Callable[[Any], Any]:
+    return click.option("--known", type=EXISTING_FILE, metavar="CSV", help=meaning)
 
 
 def steps(meaning: str) -> Callable[[Any], Any]:
@@ -82,6 +95,15 @@ def exit_by(verdict: str) -> None:
         click.get_current_context().exit(NOT_IDENTIFIED)
 
 
+def show(text: str) -> None:
+    """Print a result. On a terminal no character of the user's may act as a control code."""
+    click.echo(harmless(text) if sys.stdout.isatty() else text, nl=False, color=True)
+
+
+def harmless(text: str) -> str:
+    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
+
+
 def tell(message: str, quiet: bool) -> None:
     if not quiet:
-        click.echo(message, err=True)
+        click.echo(harmless(message), err=True)

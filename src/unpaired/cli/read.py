@@ -12,18 +12,8 @@ from unpaired.cli.prior import resolve_language
 
 @click.command()
 @click.argument("pages", type=options.EXISTING, nargs=-1, required=True, metavar="PAGE...")
-@click.option(
-    "--prior",
-    required=True,
-    metavar="PRIOR",
-    help="A language code, a saved prior, or a file of text.",
-)
-@click.option(
-    "--known",
-    type=options.EXISTING_FILE,
-    metavar="CSV",
-    help="Rows of group,text, with the numbers from the report of the same pages and seed.",
-)
+@options.language(required=True)
+@options.known("Rows of group,text, with the numbers from the report of the same pages and seed.")
 @click.option(
     "-o",
     "--output",

@@ -11,6 +11,15 @@ SPREADS = 1.9  # standard deviations from the grid's middle to its edge
 LENGTH = 600.0  # of a vector of features, which keeps each within a byte
 
 
+def slopes_at(dark: Array, x: Ints, y: Ints) -> tuple[Floats, Floats]:
+    """The gradient of the blurred ink, at these pixels alone."""
+    padded = np.pad(dark, 2)
+    window = np.add.outer(np.arange(5) * padded.shape[1], np.arange(5)).ravel()
+    around = padded.ravel()[(y * padded.shape[1] + x)[:, None] + window].astype(np.float32)
+    stencil = np.outer([1, 4, 6, 4, 1], [-1, -2, 0, 2, 1]).astype(np.float32) / 8
+    return around @ stencil.ravel(), around @ stencil.T.ravel()
+
+
 @kernel
 def edge_histograms(edges: Floats, ranges: Ints, frames: Floats) -> Array:
     """For each range of ``edges`` (x, y and the slope), how much edge faces each way, and where.

@@ -12,7 +12,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
 from unpaired.arrays import Array, Floats, Ints, bounds_of
-from unpaired.kernels.shapes import edge_histograms
+from unpaired.kernels.shapes import edge_histograms, slopes_at
 from unpaired.layout.ink import ink_and_unit
 from unpaired.layout.lines import Lines, Strokes, find_lines, turned
 
@@ -96,7 +96,7 @@ def segments_of(grey: Array, usual_size: float) -> Segments | None:
         np.sqrt(mean(values**2) - centre**2 + BLUR**2)
         for values, centre in zip((atoms.along, atoms.down), centres, strict=True)
     ]
-    slopes = np.column_stack(turned(*_slopes(ink.labels > 0, atoms), lines.skew))
+    slopes = np.column_stack(turned(*slopes_at(ink.labels > 0, atoms.x, atoms.y), lines.skew))
     is_edge = np.hypot(*slopes.T) > 1
     shapes = edge_histograms(
         np.column_stack([atoms.along, atoms.down, slopes])[is_edge],
@@ -175,13 +175,3 @@ def _runs(line: Ints, blot: Ints, left: Floats, right: Floats) -> tuple[Ints, In
         start, reach = start[fits], np.maximum(reach, right[added])[fits]
     unique = np.unique(np.concatenate(keys))
     return *np.divmod(unique, count + 1), np.isin(unique, whole_keys)
-
-
-def _slopes(dark: Array, strokes: Strokes) -> tuple[Floats, Floats]:
-    """The gradient of the blurred ink, at its own pixels alone."""
-    padded = np.pad(dark, 2)
-    places = strokes.y * padded.shape[1] + strokes.x
-    window = np.add.outer(np.arange(5) * padded.shape[1], np.arange(5)).ravel()
-    around = padded.ravel()[places[:, None] + window].astype(np.float32)
-    stencil = np.outer([1, 4, 6, 4, 1], [-1, -2, 0, 2, 1]).astype(np.float32) / 8
-    return around @ stencil.ravel(), around @ stencil.T.ravel()

@@ -1,10 +1,8 @@
 """Compiled priors, kept so that a cipher does not wait for them.
 
-A bundled language takes about a second to compile, so it is kept in the user's cache folder and
-mapped into memory. The folder may be deleted at any time, and need not be writable.
+A bundled language takes about a second to compile, so it is kept in the user's cache folder.
 """
 
-import contextlib
 import io
 import threading
 import zlib
@@ -12,11 +10,9 @@ from functools import cache
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-import numpy as np
-import platformdirs
-
 from unpaired.alphabet import Alphabet
-from unpaired.atomic import write_atomically
+from unpaired.arrays import Array
+from unpaired.cached import cached
 from unpaired.kernels import annealing, automaton
 from unpaired.priors import bundled, compiled, folds, smoothing
 from unpaired.priors.compiled import Compiled
@@ -43,26 +39,17 @@ def compile_language(code: str, form: str) -> Compiled:
 
 @cache
 def _language(code: str, form: str) -> Compiled:
-    folder = platformdirs.user_cache_path("unpaired") / "languages"
-    paths = [folder / f"{code}-{form}-{part}-{_stamp(code)}.npy" for part in _PARTS]
     source = "text" if form in folds.FOLDS else form
-    with contextlib.suppress(OSError, ValueError, EOFError):
-        # Copy-on-write, because numba would compile each kernel again for read-only arrays.
-        rows, states, arcs, *rest = (np.asarray(np.load(path, mmap_mode="c")) for path in paths)
-        alphabet = Alphabet(tuple(bundled.describe(code).meta["tables"][source]["alphabet"]))
-        alphabet = alphabet if source == form else folds.fold_alphabet(alphabet, form)
-        return Compiled(alphabet, rows, automaton.Automaton(states, arcs), *rest)
-    table = table_of(bundled.load_prior(f"{code}:{source}"))
-    made = Compiled.of(table if source == form else folds.fold_table(table, form))
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-        for stale in set(folder.glob(f"{code}-{form}-*.npy")) - set(paths):
-            stale.unlink()
-        arrays = made.rows, *made.automaton, made.frequencies, made.entropies
-        for path, array in zip(paths, arrays, strict=True):
-            np.save(buffer := io.BytesIO(), array)
-            write_atomically(path, buffer.getvalue())
-    return made
+
+    def make() -> list[Array]:
+        table = table_of(bundled.load_prior(f"{code}:{source}"))
+        made = Compiled.of(table if source == form else folds.fold_table(table, form))
+        return [made.rows, *made.automaton, made.frequencies, made.entropies]
+
+    rows, states, arcs, *rest = cached(f"{code}-{form}", _stamp(code), _PARTS, make)
+    alphabet = Alphabet(tuple(bundled.describe(code).meta["tables"][source]["alphabet"]))
+    alphabet = alphabet if source == form else folds.fold_alphabet(alphabet, form)
+    return Compiled(alphabet, rows, automaton.Automaton(states, arcs), *rest)
 
 
 @cache

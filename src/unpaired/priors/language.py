@@ -15,6 +15,7 @@ from unpaired.priors.folds import fold_table
 from unpaired.priors.forms import in_form
 from unpaired.priors.ngram import VERBATIM, NGramPrior, forms_of, from_tables, table_of
 from unpaired.priors.table import CountTable
+from unpaired.report import Finding, grade
 
 RESAMPLED = 1_000_000  # characters
 
@@ -61,6 +62,15 @@ class Language:
     @property
     def name(self) -> str:
         return bundled.LANGUAGES[self.code] if self.code else "the prior's language"
+
+    def judge(self, fit: float, good: float, some: float, advice: str = "") -> Finding:
+        """Whether a text reads like it. ``advice`` is for one that does not."""
+        manner = "reads" if fit >= good else "partly reads" if fit >= some else "does not read"
+        return Finding(
+            grade(fit >= good, fit >= some),
+            f"The text {manner} like {self.name}: it fits {fit:.2f}, where ordinary prose fits "
+            f"about 1 and letters in no order 0 or less. {advice * (fit < some)}".strip(),
+        )
 
     def as_given(self) -> Compiled:
         if self.prior:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
+from typing import Self
 
 import numpy as np
 from scipy.special import logsumexp
@@ -36,6 +37,13 @@ class Draft:
     after: Ints
     """``NOTHING``, ``SPACE`` or ``LINE_END``."""
 
+    def only(self, kept: Array) -> Self:
+        """With a word break in place of each run of the symbols that are not ``kept``."""
+        is_kept = kept[self.symbols]
+        after = np.where(is_kept, self.after, self.after.clip(min=SPACE))
+        places = np.flatnonzero(is_kept)
+        return type(self)(self.symbols[places], np.maximum.reduceat(after, places))
+
 
 def spellings_of(names: Names, prior: Compiled) -> Ints:
     """(names, letters), padded with ``END``. What is unknown, or not in the prior, is a ``GAP``."""
@@ -49,6 +57,17 @@ def chances_of(names: Names, prior: Compiled) -> Floats:
     """The log-probability of each name, out of context."""
     nowhere = np.zeros(0, np.int64), np.zeros((1, 2), np.int64)
     return np.asarray(fill_in(prior.automaton, *nowhere, spellings_of(names, prior))[0])
+
+
+@lru_cache(16)
+def foreign_letters(prior: Compiled) -> Array:
+    """Which symbols are letters of a script that the prior has little of."""
+    symbols = list(map(str, prior.alphabet.symbols))
+    scripts = [unicodedata.name(symbol, "?").split()[0] * symbol.isalpha() for symbol in symbols]
+    script = np.unique(scripts, return_inverse=True)[1]
+    return np.asarray(
+        (np.bincount(script, prior.frequencies)[script] < 0.1) & np.char.isalpha(symbols)
+    )
 
 
 @lru_cache(8)
@@ -93,9 +112,11 @@ class Blanks:
     def fit(self) -> float:
         """What the order of the known letters gains: about 1 in prose, and 0 or less in none."""
         known = self.text[self.text != GAP]
-        unordered = np.log(self.prior.frequencies[known] + 1e-9).sum()
-        gain = gains_of(self.prior.automaton, self.text).sum() - unordered
-        return float(gain / max(len(known), 1) / (FULL_GAIN * self.prior.usual_gain))
+        gains = gains_of(self.prior.automaton, self.text)[self.text != GAP]
+        gains -= np.log(self.prior.frequencies[known] + 1e-9)
+        # Russian books quote French, and one Latin letter there makes the next far likelier.
+        gains[foreign_letters(self.prior)[known]] = -1
+        return float(gains.sum() / max(len(known), 1) / (FULL_GAIN * self.prior.usual_gain))
 
     def scores(self, sites: Ints, options: Sequence[str]) -> Floats:
         """(sites, options): the log-probability of the text near each site, with each option."""

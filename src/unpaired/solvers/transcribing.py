@@ -10,7 +10,8 @@ from unpaired.arrays import Array, Floats, Ints
 from unpaired.kernels.reading import Lattice, Typeface, best_path
 from unpaired.kernels.shapes import nearest_kinds
 from unpaired.layout.segments import Segments, scaled_geometry
-from unpaired.maps.glyphs import GEOMETRY, Glyphs, features_of, squared_distances
+from unpaired.maps.glyphs import GEOMETRY, Glyphs, features_of
+from unpaired.maps.metric import squared_distances
 from unpaired.priors.compiled import Compiled
 from unpaired.solvers.blanks import (
     HYPHEN,

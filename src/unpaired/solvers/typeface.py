@@ -12,7 +12,8 @@ from unpaired.arrays import Array, Floats, Ints
 from unpaired.kernels.runtime import in_threads
 from unpaired.layout.segments import Segments
 from unpaired.maps.clusters import cluster
-from unpaired.maps.glyphs import Glyphs, Metric, features_of, means_of, squared_distances
+from unpaired.maps.glyphs import Glyphs, features_of
+from unpaired.maps.metric import Metric, means_of, squared_distances
 from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
 from unpaired.solvers.blanks import LINE_END, NOTHING, SITES, SPACE, Blanks, Draft
@@ -108,7 +109,7 @@ def _start(
     groups = np.unique(groups, return_inverse=True)[1]
     sample = _Sample(Draft(groups, after), features, sides, [whole for _, whole in wholes])
     count = int(groups.max()) + 1
-    names, lead = first_names(sample.draft, count, language.in_fold("bare"), rng, jobs)
+    names, lead, _ = first_names(sample.draft, [None] * count, [language], False, rng, jobs)
     return sample, _fitted(sample, names, np.ones(count)), lead
 
 

@@ -193,7 +193,7 @@ class Decipherer(Estimator):
         if unused := sorted(clues.nulls - cipher.dropped):
             notes.append(f"Named as nulls, but not in this text: {' '.join(map(show, unused))}.")
         has_clues = bool(clues.known or clues.cribs)
-        outcome = Outcome(contest, leader.best, solution, symbols, language.name, has_clues)
+        outcome = Outcome(contest, leader.best, solution, symbols, language, has_clues)
         self.report_: Report = outcome.report(notes)
 
     @property

@@ -31,13 +31,14 @@ class Outcome:
     best: Attempt
     solution: Solution
     symbols: list[Symbol]
-    language: str
+    language: Language
     has_clues: bool
 
     def report(self, notes: list[str]) -> Report:
         unsure = self.solution.confidence[: len(self.symbols)] < SURE
         uncertain = [symbol for symbol, doubt in zip(self.symbols, unsure, strict=True) if doubt]
-        evidence = [self._fit(), *self._lead(), self._agreement(), self._doubts(uncertain)]
+        fit = self.language.judge(fit_of(self.best), GOOD_FIT, SOME_FIT)
+        evidence = [fit, *self._lead(), self._agreement(), self._doubts(uncertain)]
         if Report(evidence).verdict == "not_identified" and self.contest.ending != "interrupted":
             evidence.append(Finding("not_identified", self._reason()))
         figures = {
@@ -64,17 +65,6 @@ class Outcome:
 
     def _needed(self, nats_a_symbol: float) -> float:
         return LUCK + nats_a_symbol * len(self.contest.leader.puzzle.free)
-
-    def _fit(self) -> Finding:
-        fit = fit_of(self.best)
-        manner = (
-            "reads" if fit >= GOOD_FIT else "partly reads" if fit >= SOME_FIT else "does not read"
-        )
-        return Finding(
-            grade(fit >= GOOD_FIT, fit >= SOME_FIT),
-            f"The text {manner} like {self.language}: it fits {fit:.2f}, where ordinary prose "
-            "fits about 1 and letters in no order 0 or less.",
-        )
 
     def _lead(self) -> list[Finding]:
         if self.contest.shuffled_gain is None:

@@ -9,7 +9,8 @@ import numpy as np
 from unpaired import modelfile
 from unpaired.errors import InputError, positive_number
 from unpaired.kernels.shapes import FEATURES
-from unpaired.maps.glyphs import GEOMETRY, Glyphs, Metric
+from unpaired.maps.glyphs import GEOMETRY, Glyphs
+from unpaired.maps.metric import Metric
 from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
 

@@ -6,11 +6,11 @@ from typing import Self
 
 from unpaired.alphabet import Symbol
 from unpaired.report import Finding, Report, grade, listed
+from unpaired.solvers.first_names import lead_finding
 from unpaired.tasks.read_font import Font
 from unpaired.tasks.read_pages import PageResult
 
 GOOD_FIT, SOME_FIT = 0.75, 0.5
-CLEAR_LEAD, SOME_LEAD = 5.0, 2.0  # nats for each group
 FEW_DOUBTS, SOME_DOUBTS = 0.08, 0.35
 
 
@@ -41,21 +41,10 @@ class Tally:
         fit = sum(page.fit * page.glyphs for page in read) / glyphs
         doubts = sum(page.doubts for page in read) / glyphs
         nameless: list[Symbol] = [at for at, text in enumerate(font.texts) if text is None]
-        manner = (
-            "reads" if fit >= GOOD_FIT else "partly reads" if fit >= SOME_FIT else "does not read"
-        )
-        advice = " Check the language, and that the pages are upright and of one column."
+        advice = "Check the language, and that the pages are upright and of one column."
         evidence = [
-            Finding(
-                grade(fit >= GOOD_FIT, fit >= SOME_FIT),
-                f"The text {manner} like {font.language.name}: it fits {fit:.2f}, where ordinary "
-                "prose fits about 1 and letters in no order 0 or less." + advice * (fit < SOME_FIT),
-            ),
-            Finding(
-                grade(lead >= CLEAR_LEAD, lead >= SOME_LEAD),
-                f"The first reading was {lead:.1f} nats a group ahead of the best for the same "
-                f"glyphs shuffled; {CLEAR_LEAD:.0f} rule out luck.",
-            ),
+            font.language.judge(fit, GOOD_FIT, SOME_FIT, advice),
+            lead_finding(lead),
             Finding(
                 grade(doubts <= FEW_DOUBTS, doubts <= SOME_DOUBTS),
                 f"{doubts:.1%} of the {glyphs:,} glyphs are marked as uncertain. "

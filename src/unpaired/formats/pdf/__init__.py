@@ -1,0 +1,1 @@
+"""PDF files. The libraries that this needs are the extra ``pdf``."""

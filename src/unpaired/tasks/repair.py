@@ -1,0 +1,169 @@
+"""Repairing a PDF, or text from one, whose fonts do not say what their glyphs mean."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from unpaired.atomic import PathLike, write_atomically
+from unpaired.errors import InputError, naming, needing
+from unpaired.formats.coded import CodedText
+from unpaired.formats.keys import Entry, write_key
+from unpaired.formats.tables import SUFFIXES as KEY_SUFFIXES
+from unpaired.formats.text import decode, read_bytes
+from unpaired.formats.transcripts import DOUBT
+from unpaired.priors import bundled
+from unpaired.priors.language import Language
+from unpaired.report import Report
+from unpaired.restarts import count_jobs, generator
+from unpaired.solvers.mending import Mending
+from unpaired.tasks.repair_fonts import Examination
+from unpaired.tasks.repair_verdict import Outcome
+
+if TYPE_CHECKING:
+    from unpaired.formats.pdf.document import Pdf
+
+SUFFIXES = (".pdf", ".txt", *KEY_SUFFIXES)
+MAX_BYTES, MAX_TEXT_BYTES = 1 << 29, 1 << 26
+
+
+@dataclass(frozen=True, eq=False)
+class Repair:
+    """What ``repair_pdf`` found."""
+
+    report: Report
+    """The verdict and its evidence. ``report.uncertain`` lists the codes that became U+FFFD."""
+    fonts: dict[str, str]
+    """Each font as it was: sound, partly mapped, unmapped, wrongly mapped, or symbols."""
+    mapping: dict[str, str]
+    """The text that each repaired code was given, by ``"font:code"``."""
+    text: str
+    """The whole text, repaired, with a form feed after each page."""
+    language: str | None
+    """Its code, if it is a bundled one and anything was repaired."""
+    _outcome: Outcome = field(repr=False)
+    _pdf: "Pdf | None" = field(repr=False)
+
+    @property
+    def verdict(self) -> str:
+        return self.report.verdict
+
+    def save(self, path: PathLike) -> None:
+        """Write the repaired ``.pdf``, its text as ``.txt``, or the key as ``.csv`` or ``.tsv``."""
+        outcome, codes = self._outcome, self._outcome.text.codes
+        if (suffix := _checked(path, self._pdf is not None)) == ".txt":
+            write_atomically(path, self.text.encode(errors="replace"))
+        elif self._pdf and suffix == ".pdf":
+            maps = {
+                font: {int(codes[at].code): outcome.written[at] for at in outcome.text.fonts[font]}
+                for font in outcome.repaired
+            }
+            write_atomically(path, self._pdf.with_maps(maps))
+        else:
+            texts, confidence = outcome.mended.texts, outcome.mended.confidence.tolist()
+            counts = outcome.text.counts.tolist()
+            entries = (
+                Entry(codes[at].label, texts[at] or DOUBT, confidence[at], counts[at])
+                for at in outcome.listed
+            )
+            write_key(Path(path), entries, self.verdict)
+
+
+def repair_pdf(
+    source: PathLike,
+    target: PathLike | None = None,
+    *,
+    prior: Any = None,
+    known: Any = None,
+    jobs: int | None = None,
+    seed: int | None = 0,
+) -> Repair:
+    """Find the fonts that extract as garbage, and what each of their glyphs means.
+
+    Each such font is a substitution cipher, with more evidence than most: the glyphs' shapes, the
+    font's own tables, the order of its codes, and the fonts beside it. ``source`` is never changed.
+
+    Parameters
+    ----------
+    source
+        A PDF, or a file of extracted text with ``(cid:N)`` codes in it.
+    target
+        Where to write the result, as ``Repair.save`` does. With none, nothing is written.
+    prior
+        A language code, or an ``NGramPrior`` of text. By default the bundled languages compete.
+    known
+        Maps ``"font:code"`` to its text, as ``Repair.mapping`` does.
+    jobs, seed
+        Threads, and the source of all chance.
+    """
+    languages = [Language.of(p) for p in (bundled.LANGUAGES if prior is None else [prior])]
+    rng, jobs = generator(seed), count_jobs(jobs)
+    with naming(source):
+        text, pdf = _opened(Path(source))
+    if target is not None:
+        _checked(target, pdf is not None)
+        if Path(target).exists() and Path(target).samefile(source):
+            raise InputError(
+                f"{target}: it is the input, which is never changed; choose a new name"
+            )
+    given, examination = _given(text, known), Examination(text, languages)
+    is_open, names = np.zeros(len(text.codes), bool), [code.mapped for code in text.codes]
+    for font, own in text.fonts.items():
+        if not (pdf and font in pdf.left_alone):
+            is_open[examination.suspects(own)] = True
+    suspected = is_open.copy()
+    blanks = dict.fromkeys(np.flatnonzero(is_open & examination.looks.is_blank).tolist(), " ")
+    for at, name in (blanks | given).items():
+        names[at], is_open[at] = name, False
+    language, lead = languages[0], None
+    if suspected.any():
+        names, language, lead = examination.first_reading(names, is_open, rng, jobs)
+    mending = Mending(text, examination.draft, examination.looks, language, np.flatnonzero(is_open))
+    outcome = Outcome(examination, mending.solve(names), suspected, given, language, lead)
+    result = Repair(
+        outcome.report(is_signed=bool(pdf and pdf.is_signed)),
+        dict(outcome.statuses),
+        {text.codes[at].label: outcome.written[at] for at in outcome.changed},
+        text.spelled(outcome.written),
+        language.code if outcome.repaired else None,
+        outcome,
+        pdf,
+    )
+    if target is not None:
+        result.save(target)
+    return result
+
+
+def _opened(path: Path) -> tuple[CodedText, "Pdf | None"]:
+    if not path.is_file():
+        raise InputError("no such file; check the path")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"it is past the limit of {MAX_BYTES >> 20} MB; split it")
+    data = read_bytes(path)
+    if re.search(rb"%PDF-\d", data[:1024]) or path.suffix.lower() == ".pdf":
+        with needing("pdf"):
+            from unpaired.formats.pdf.document import Pdf
+        return (pdf := Pdf(data)).text, pdf
+    if len(data) > MAX_TEXT_BYTES:
+        raise InputError(f"it is past the limit of {MAX_TEXT_BYTES >> 20} MB for text; split it")
+    return CodedText.from_extracted(decode(data)), None
+
+
+def _checked(target: PathLike, is_pdf: bool) -> str:
+    if (suffix := Path(target).suffix.lower()) not in (suffixes := SUFFIXES[not is_pdf :]):
+        raise InputError(f"{target}: it cannot be written so; end it in {', '.join(suffixes)}")
+    return suffix
+
+
+def _given(text: CodedText, known: Any) -> dict[int, str]:
+    if not isinstance(known := {} if known is None else known, Mapping):
+        raise InputError("known must map codes to their text, as in {'Cambria:12': 'e'}")
+    places = {code.label: at for at, code in enumerate(text.codes)}
+    if known and places.keys().isdisjoint(known):
+        raise InputError(
+            f"none of the known codes is in the file; write them as {text.codes[0].label} is"
+        )
+    return {places[k]: str(v) for k, v in known.items() if k in places and str(v) not in DOUBT}

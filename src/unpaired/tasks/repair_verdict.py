@@ -1,0 +1,174 @@
+"""Which fonts' new maps can be trusted, and the verdict on them."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unpaired.alphabet import Symbol
+from unpaired.arrays import Array, Ints
+from unpaired.formats.coded import CodedText
+from unpaired.formats.transcripts import DOUBT
+from unpaired.priors.language import Language
+from unpaired.report import Finding, Report, grade, listed
+from unpaired.solvers.first_names import lead_finding
+from unpaired.solvers.mending import Mended
+from unpaired.tasks.repair_fonts import PLAINLY, Examination, Status
+
+GOOD_FIT, SOME_FIT = 0.55, 0.3
+JUDGED = 300  # characters, past which a font must fit the language by itself
+FEW_DOUBTS, SOME_DOUBTS = 0.02, 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    examination: Examination
+    mended: Mended
+    suspected: Array
+    """Of each code: whether its map was missing or in doubt."""
+    given: dict[int, str]
+    language: Language
+    lead: float | None
+
+    @property
+    def text(self) -> CodedText:
+        return self.examination.text
+
+    @cached_property
+    def statuses(self) -> dict[str, Status]:
+        return {font: self._status(own) for font, own in self.text.fonts.items()}
+
+    @cached_property
+    def broken(self) -> list[str]:
+        return [
+            font for font, status in self.statuses.items() if status not in ("sound", "symbols")
+        ]
+
+    @cached_property
+    def repaired(self) -> list[str]:
+        is_read = self._findings and Report(self._findings).verdict != "not_identified"
+        return [
+            font
+            for font in self.broken
+            if self._is_given(own := self.text.fonts[font]) or (is_read and self._is_read(own))
+        ]
+
+    @cached_property
+    def listed(self) -> list[int]:
+        """The codes of the broken fonts that had to be named."""
+        codes = (at for font in self.broken for at in self.text.fonts[font].tolist())
+        return [at for at in codes if self.suspected[at] or at in self.given]
+
+    @cached_property
+    def changed(self) -> list[int]:
+        return [at for at in self.listed if self.text.codes[at].font in self.repaired]
+
+    @cached_property
+    def written(self) -> list[str]:
+        """What each code is to extract as."""
+        texts = [code.mapped for code in self.text.codes]
+        for at in self.changed:
+            texts[at] = self.mended.texts[at]
+        return [text or DOUBT for text in texts]
+
+    def report(self, is_signed: bool) -> Report:
+        by_status = defaultdict(list)
+        for font, status in self.statuses.items():
+            by_status[status].append(font)
+        evidence = [
+            Finding("identified", f"{status.capitalize()}: {listed(fonts)}.")
+            for status, fonts in by_status.items()
+        ]
+        if not self.broken:
+            return Report([*evidence, Finding("identified", "No font needs repair.")])
+        if not all(self._is_given(self.text.fonts[font]) for font in self.broken):
+            evidence += self._findings
+        if left := [font for font in self.broken if font not in self.repaired]:
+            text = f"Could not be read, and left as they were: {listed(left)}."
+            evidence.append(Finding(grade(False, bool(self.repaired)), text))
+        marked = [at for at in self.changed if self.written[at] == DOUBT]
+        uncertain: list[Symbol] = [self.text.codes[at].label for at in marked]
+        total = sum(self.text.counts[self.text.fonts[font]].sum() for font in self.repaired)
+        doubts = float(self.text.counts[marked].sum() / max(total, 1))
+        if self.repaired:
+            text = f"{len(self.changed) - len(marked):,} codes were named."
+            text += f" {doubts:.1%} of their text is marked {DOUBT}: {listed(uncertain)}." * bool(
+                marked
+            )
+            evidence.append(Finding(grade(doubts <= FEW_DOUBTS), text))
+        if is_signed and self.repaired:
+            text = "Warning: the file is signed, and a rewritten PDF voids its digital signature."
+            evidence.append(Finding("identified", text))
+        figures = {"fit": self._fit, "doubts": doubts}
+        return Report(
+            evidence, figures | ({} if self.lead is None else {"lead": self.lead}), uncertain
+        )
+
+    @cached_property
+    def _fit(self) -> float:
+        """Of the broken fonts' text, or of all the text if they have little."""
+        codes = np.concatenate([self.text.fonts[font] for font in self.broken])
+        is_enough = self.text.counts[codes].sum() >= JUDGED and self.examination.is_long(codes)
+        return self.examination.fit(
+            self.mended.guesses, self.language, codes if is_enough else None
+        )
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        if not self.broken:
+            return []
+        finding = self.language.judge(
+            self._fit, GOOD_FIT, SOME_FIT, "For another language, give a text in it as the --prior."
+        )
+        return [finding] + ([] if self.lead is None else [lead_finding(self.lead)])
+
+    def _is_given(self, own: Ints) -> bool:
+        """Whether a key names nearly all of what the font lacks."""
+        is_given, counts = np.isin(own, list(self.given)), self.text.counts[own]
+        return bool(counts[is_given].sum() > 9 * counts[self.suspected[own] & ~is_given].sum())
+
+    def _is_read(self, own: Ints) -> bool:
+        counts, guesses = self.text.counts[own], self.mended.guesses
+        unsure = np.array([self.mended.texts[at] is None for at in own])
+        letters = counts[[(guesses[at] or "").isalpha() for at in own]].sum()
+        fits = letters < JUDGED or self.examination.fit(guesses, self.language, own) >= SOME_FIT / 2
+        is_any = (self.suspected[own] & ~unsure).any()
+        return bool(is_any and fits and counts[unsure].sum() <= SOME_DOUBTS * counts.sum())
+
+    def _status(self, own: Ints) -> Status:
+        codes, texts, looks = self.text.codes, self.mended.texts, self.examination.looks
+        missing = [at for at in own.tolist() if codes[at].mapped is None]
+        overruled = [
+            at
+            for at in own.tolist()
+            if codes[at].mapped and texts[at] not in (None, codes[at].mapped)
+        ]
+        if not any(self.given.get(at, codes[at].mapped) != codes[at].mapped for at in own.tolist()):
+            if not self._is_believed(own, overruled):
+                overruled = []
+            # A font of signs or ornaments has no text to recover.
+            plain = [
+                at
+                for at in own.tolist()
+                if (texts[at] or "").isalnum() and looks.distance(at, texts[at] or "") < PLAINLY
+            ]
+            is_text = len(plain) >= min(3, max(looks.is_drawn[own].sum(), 1))
+            if not (is_text or self.examination.is_long(own) or self.text.pictures is None):
+                return "symbols" if missing else "sound"
+        if 2 * len(missing) > len(own):
+            return "unmapped"
+        return "wrongly mapped" if overruled else "partly mapped" if missing else "sound"
+
+    def _is_believed(self, own: Ints, overruled: list[int]) -> bool:
+        """Whether the new reading is good enough to call a map wrong that was there."""
+        looks, texts = self.examination.looks, self.mended.texts
+        if not overruled:
+            return False
+        plain = [at for at in overruled if looks.distance(at, texts[at] or "") < PLAINLY]
+        spelled = [at for at in plain if (texts[at] or "").isalnum()]
+        if not self.suspected[own].all():
+            return bool(spelled)
+        if self.examination.fit(self.mended.guesses, self.language, own) >= GOOD_FIT:
+            return 3 * len(overruled) >= len(own)
+        return bool(2 * len(spelled) > looks.is_drawn[own].sum())
