@@ -91,7 +91,7 @@ def by_ghostscript(lines: list[Line], fonts: list[Path]) -> bytes:
 def broken(pdf: bytes, flaws: Flaws, seed: int) -> bytes:
     """With every font's map removed or scrambled. The order of its codes stays the producer's."""
     writer, rng = PdfWriter(clone_from=io.BytesIO(pdf)), np.random.default_rng(seed)
-    for font in [found for found in writer._objects if entry(found, "/ToUnicode")]:
+    for font in [found for found in writer._objects if entry(found, "/ToUnicode") is not None]:
         texts, size = (known := PdfFont(font)).to_unicode, known.code_size
         if flaws.map == "removed":
             del font["/ToUnicode"]

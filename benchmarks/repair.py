@@ -152,6 +152,7 @@ def generated(arguments: argparse.Namespace) -> None:
     for name, pdf, truth, language, pages in cases(arguments.seed):
         with tempfile.TemporaryDirectory() as folder:
             (source := Path(folder, "in.pdf")).write_bytes(pdf)
+            assert mistakes(extracted(source), truth).total() > len(truth) / 2, "it is not broken"
             result = up.repair_pdf(source, target := Path(folder, "out.pdf"))
             wrong = mistakes(extracted(target), truth)
             row = {
@@ -179,7 +180,7 @@ def speed(arguments: argparse.Namespace) -> None:
                 print(f"{name}: {by_ocr(source, language)[1] / ours:.1f}x as fast ({ours:.1f} s)")
 
 
-def _with_mathematics(font_set: str, font_type: int) -> bytes:
+def with_mathematics(font_set: str, font_type: int) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -188,7 +189,7 @@ def _with_mathematics(font_set: str, font_type: int) -> bytes:
         figure.subplots().loglog([1, 1e4], [3, 70], label="loss of the fit")
         figure.legend()
         figure.text(
-            0.2, 0.7, r"$\sum_{i=0}^\infty \frac{\alpha_i x^2}{\sqrt{2\pi}} \leq \int_0^1 f(t)\,dt$"
+            0.2, 0.7, r"$\sum_0^\infty \frac{\alpha_i x^2}{\sqrt{2\pi}} \leq \int f(t)\,dt$"
         )
         figure.text(
             0.2,
@@ -202,7 +203,7 @@ def _with_mathematics(font_set: str, font_type: int) -> bytes:
 def sound_pdfs(seed: int):
     rng = np.random.default_rng(seed)
     for font_set, font_type in product(("cm", "stix", "dejavusans"), (3, 42)):
-        yield f"matplotlib, {font_set}, Type {font_type}", _with_mathematics(font_set, font_type)
+        yield f"matplotlib, {font_set}, Type {font_type}", with_mathematics(font_set, font_type)
     table = "".join(
         f"<tr><td>{a:.2f}<td>{b:,.0f}%<td>X{c:.0f}" for a, b, c in rng.random((40, 3)) * 2e3
     )

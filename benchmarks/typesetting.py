@@ -143,7 +143,7 @@ class _Face:
                 {0xF000 + self.codes[c] if by_code else ord(c): n for c, n in self.names.items()}
             )
         if by_code:
-            builder.font["cmap"].tables = builder.font["cmap"].tables[-1:]
+            builder.font["cmap"].tables = builder.font["cmap"].tables[:1]
             builder.font["cmap"].tables[0].platEncID = 0
         builder.setupPost(keepGlyphNames=is_named)
         builder.save(buffer := io.BytesIO())

@@ -37,8 +37,8 @@ def read(
 ) -> None:
     """Read scanned pages, learning their typeface or alphabet from the pages themselves.
 
-    A PAGE is a PNG, JPEG or TIFF, or a folder of them. For ordinary modern print, Tesseract is
-    more accurate.
+    A PAGE is a PNG, JPEG or TIFF of one upright column, or a folder of them. For ordinary modern
+    print, Tesseract is more accurate.
     """
     from unpaired.cli import transcripts
     from unpaired.formats.keys import read_key

@@ -44,6 +44,8 @@ def deliver(
         delivery.output.mkdir(parents=True, exist_ok=True)
     if delivery.save and model._font:
         model.save(delivery.save)
+    elif delivery.save:
+        options.tell(f"No typeface was learned, so {delivery.save} was not written.", False)
 
     def write(result: PageResult) -> None:
         texts[name := result.page.name] = result.transcript.text
@@ -63,14 +65,17 @@ def deliver(
         write(result)
     if all(page.fault for page in tally.pages):
         raise InputError(f"{pages[0].label}: {tally.pages[0].fault}")
-    report, text = model._report_on(tally), PAGE_BREAK.join(texts.values())
+    report, text = (
+        model._report_on(tally),
+        PAGE_BREAK.join(texts.get(page.name, "") for page in pages),
+    )
     options.tell(str(report), delivery.quiet)
     with ExitStack() as writes:
         if delivery.as_json:
             found = {"output": text, "pages": texts, "mapping": model.mapping_}
             writes.callback(click.echo, json.dumps(report.to_dict() | found))
         elif not delivery.output:
-            writes.callback(click.echo, text, nl=False)
+            writes.callback(options.show, text)
         if gallery and delivery.report:
             writes.callback(gallery.write, delivery.report, model, report)
     options.exit_by(report.verdict)

@@ -49,22 +49,23 @@ class CodedText:
     def from_extracted(cls, text: str) -> Self:
         """From text with ``(cid:N)`` in it, which does not say what font a code is of.
 
-        Lines that are mostly codes are taken as one font, with any plain characters among them:
-        extractors give those for codes that happen to be ASCII. Codes in sound lines are another.
+        Passages that are mostly codes are taken as one font, with any plain characters in them:
+        extractors give those for codes that happen to be ASCII. Codes in sound text are another.
+        Text with no codes at all may be all wrong.
         """
-        pieces: list[tuple[tuple[str, str], str]] = []
-        for line in text.lstrip(" \t\n\f").splitlines(keepends=True) if "(cid:" in text else [text]:
-            found = _PIECE.findall(line)
-            if not found and pieces:
-                pieces[-1] = pieces[-1][0], pieces[-1][1] + line
-            is_coded = 2 * sum(len(piece) > 1 for piece, _ in found) >= len(found)
-            pieces += [
-                (("cid" if is_coded else "stray" if piece[1:] else "text", piece), after)
-                for piece, after in found
-            ]
-        if not pieces:
+        if not (pieces := _PIECE.findall(text)):
             raise InputError("there is no text in it; check that it was written in full")
-        kinds, symbols = numbered(key for key, _ in pieces)
+        is_code = np.array([len(piece) > 1 for piece, _ in pieces])
+        near, around = (
+            np.convolve(is_code, np.ones(2 * n + 1))[n:-n] / (2 * n + 1) for n in (3, 20)
+        )
+        # Such characters are a font's rare glyphs, and may come in a run, as in a year.
+        is_coded = np.where(
+            [piece.islower() for piece, _ in pieces] & ~is_code, near > 0.5, around > 0.4
+        )
+        is_coded[is_code] = np.maximum(near, around)[is_code] > 0.5
+        fonts = np.array(["text", "stray", "cid"])[np.where(is_coded, 2, is_code)].tolist()
+        kinds, symbols = numbered(zip(fonts, (piece for piece, _ in pieces), strict=True))
         codes = [
             Code(font, int(piece[5:-1]), None, None, int(piece[5:-1]))
             if piece[1:]

@@ -20,6 +20,7 @@ THIN, NOTCH, SLIVER = 0.36, 0.07, 0.2  # a cut's most ink, least depth, and leas
 MOST_ATOMS, WIDEST, WIDEST_GAP = 8, 2.4, 0.42  # of a segment
 MOST_SEGMENTS = 200_000  # a page with more is a texture
 BLUR = 0.13  # added to a segment's spread, so that a dot is not magnified into a shape
+GUTTER = 1.5
 BODY = -0.95, 0.05  # the band in which gaps are measured, as hooks and tails overhang
 
 
@@ -48,6 +49,15 @@ class Segments:
     def box(self, segment: int) -> list[int]:
         atoms = self.boxes[self.start[segment] : self.end[segment]]
         return [*atoms[:, :2].min(axis=0).tolist(), *atoms[:, 2:].max(axis=0).tolist()]
+
+    @property
+    def has_gutter(self) -> bool:
+        """Whether most lines have a wide gap at one place, as between two columns."""
+        sides, line = self.sides[self.is_whole], self.line[self.is_whole]
+        gaps = np.column_stack([sides[:-1, 1], sides[1:, 0]])[np.diff(line) == 0]
+        left, right = gaps[np.diff(gaps)[:, 0] > GUTTER].T
+        crossing = (left[:, None] + GUTTER / 2 > left) & (left[:, None] + GUTTER / 2 < right)
+        return bool(crossing.sum(axis=1).max(initial=0) >= max(0.6 * len(self.tidy), 6))
 
     def scaled(self, by_line: Floats) -> Self:
         """As if each line had been set in type so many times larger."""

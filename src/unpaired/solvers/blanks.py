@@ -26,8 +26,9 @@ HYPHEN = "-"
 SITES, SURROUNDINGS = 48, 3  # places asked for each symbol, which differ within so many letters
 STRAY = 0.03  # the share of a symbol's places at which it may be something else
 LEAST_SHARE = 5e-4  # of a text that any name is allowed, however rare the prior makes it
-LIGATURES, UNUSUAL = 260, -3.0  # the commonest pairs are tried, at this cost in nats
-FULL_GAIN = 1.6  # what a whole prior gains on prose, over what its short n-grams do
+LIGATURES, UNUSUAL = 400, -3.0  # the commonest pairs are tried, at this cost in nats
+FULL_GAIN = 1.6  # what a whole prior gains on prose, over what its trigrams do
+RARE = 0.01  # a rarer letter gains as if it were this common, or nonsense full of k and w would fit
 _MARKUP = set("_*[]{}#@/\\%")  # e-texts have these, and print seldom does
 
 
@@ -105,6 +106,7 @@ class Blanks:
         self.text, bounds = rows[rows != END], bounds_of((rows != END).sum(axis=1))
         # Roman numerals would let any run of unknown symbols pass for x x x.
         thrice = (self.text[2:] == self.text[1:-1]) & (self.text[2:] == self.text[:-2])
+        thrice &= np.char.isalpha(prior.alphabet.array)[self.text[2:]]
         self.text[np.add.outer(np.flatnonzero(thrice), range(3))] = GAP
         # At a line's end the blank takes in the space, since a hyphen there would remove it.
         self._spans = np.column_stack([bounds[:-1], bounds[1:] - (draft.after == SPACE)])
@@ -113,10 +115,11 @@ class Blanks:
         """What the order of the known letters gains: about 1 in prose, and 0 or less in none."""
         known = self.text[self.text != GAP]
         gains = gains_of(self.prior.automaton, self.text)[self.text != GAP]
-        gains -= np.log(self.prior.frequencies[known] + 1e-9)
+        gains -= np.log(np.maximum(self.prior.frequencies[known], RARE))
         # Russian books quote French, and one Latin letter there makes the next far likelier.
         gains[foreign_letters(self.prior)[known]] = -1
-        return float(gains.sum() / max(len(known), 1) / (FULL_GAIN * self.prior.usual_gain))
+        usual = max(FULL_GAIN * float(np.ptp(self.prior.entropies[:3])), 0.1)
+        return float(gains.sum() / max(len(known), 1) / usual)
 
     def scores(self, sites: Ints, options: Sequence[str]) -> Floats:
         """(sites, options): the log-probability of the text near each site, with each option."""

@@ -23,7 +23,7 @@ from unpaired.solvers.casing import capital_odds, stop_evidence, with_case
 
 NAMED = 0.7  # the least confidence for a group to have a name
 NO_NAME = -1.0  # the log-prior of that, beside half the log-frequency of each name
-COMMON, ATTESTED = 0.004, 4.0  # the share of the glyphs, or the evidence, that earns a group trust
+COMMON, ATTESTED = 0.015, 4.0  # the share of the glyphs, or the evidence, that earns a group trust
 VARIED = 24  # the different contexts that it needs too, or half as many as it has glyphs
 LEAST_LINE, LONG_WORD = 6, 5  # glyphs
 ALIKE, UNLIKE = 5.0, 7.0  # nats for each e-fold that a squared distance is below this one
@@ -84,7 +84,7 @@ def _evidence(blanks: Blanks, glyphs: Glyphs, trusted: Array, widths: Floats) ->
     scores = np.full((len(widths), len(singles) + len(ligatures)), -np.inf)
     scores[:, : len(singles)] = blanks.evidence(sites, singles)[:-1]
     places = np.bincount(draft.symbols[sites], minlength=len(widths))
-    suspect = (widths > 0.85) & (scores.max(axis=1) < POOR_FIT * places + ATTESTED)
+    suspect = widths > np.where(scores.max(axis=1) < POOR_FIT * places + ATTESTED, 0.85, 1.4)
     suspect_sites = sites[suspect[draft.symbols[sites]]]
     scores[suspect] = blanks.evidence(suspect_sites, singles + ligatures)[:-1][suspect]
     usual = {glyphs.names[at]: widths[at] for at in np.argsort(glyphs.counts, kind="stable")}

@@ -27,11 +27,12 @@ from unpaired.solvers.looks import Looks
 MOST_ROUNDS = 6
 SURE, SURE_DIGIT = 0.9, 0.99
 AGREES = 0.6  # the share of a font on which a source must agree with the rest
-OWN, MAPPED, SAME_CODE, TAKEN = 20.0, 6.0, 5.0, 10.0  # nats
+OWN, MAPPED, SAME_CODE, TAKEN = 20.0, 6.0, 5.0, 14.0  # nats
 RAREST, NO_TEXT, OTHER_SCRIPT = -7.0, -5.0, -12.0  # log-priors
 # The most that the language may weigh against a shape: where it asks for a letter, and elsewhere.
 # It knows little of brackets, numbers and signs.
 LETTER_SAY, OTHER_SAY = 30.0, 8.0
+MARK_WEIGHT = 0.25  # of the language where it alone tells marks apart, as authors differ in those
 _LIKE_LATIN = set("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧοικνυ")
 
 
@@ -100,11 +101,12 @@ class Mending:
             suited = [
                 self.looks.suits(at, g) for at in own if (g := state.guesses[at]) and g != " "
             ]
-            is_seen[own] = self.looks.are_ordinary(own) or (suited and np.mean(suited) >= AGREES)
+            is_seen[own] = self.looks.are_ordinary(own) or sum(suited) > AGREES * len(suited)
         seen, best = is_seen[self.open], scores.max(axis=1, keepdims=True)
         is_letter = np.char.isalpha([*self.options, ""])[scores.argmax(axis=1), None]
-        say = np.where(is_letter & (best > places[:, None]), LETTER_SAY, OTHER_SAY)
+        say = np.where(is_letter & (best > 1.3 * places[:, None]), LETTER_SAY, OTHER_SAY)
         scores[seen] = (say * np.expm1((scores - best) / say))[seen]
+        scores[~seen & ~is_letter[:, 0]] *= MARK_WEIGHT
         scores[seen, :-1] += self.looks.nats(self.open[seen], self.options)
         doubtful = np.array([text is None for text in state.texts])
         hints = [*self._by_fonts(state), *by_words(draft, state.texts, doubtful, self.options)]
@@ -160,7 +162,7 @@ class Mending:
             for source, nats in ("own", OWN), ("mapped", MAPPED):
                 said = {at: _plain(t) for at in own.tolist() if (t := getattr(codes[at], source))}
                 pairs = [(text, guess) for at, text in said.items() if (guess := state.guesses[at])]
-                agree = [_loosely(text) == _loosely(guess) for text, guess in pairs]
+                agree = [loosely(text) == loosely(guess) for text, guess in pairs]
                 if agree and np.mean(agree) >= AGREES:
                     for at, text in said.items():
                         # A table that repeats a map which is in doubt is no second witness.
@@ -183,7 +185,7 @@ class Mending:
 
     def _decided(self, scores: Floats, state: Mended) -> Mended:
         texts, guesses, confidence = list(state.texts), list(state.guesses), state.confidence.copy()
-        kinds = np.array([_loosely(option) for option in self.options] + [""])
+        kinds = np.array([loosely(option) for option in self.options] + [""])
         for own in self.text.fonts.values():
             rows = np.flatnonzero(np.isin(self.open, own))
             held = [_plain(texts[at] or "") for at in own.tolist() if at not in self._rows]
@@ -192,12 +194,12 @@ class Mending:
             )
             for code, row in zip(self.open[rows].tolist(), chances, strict=True):
                 option = self.options[best := int(row[:-1].argmax())]
-                loosely = row[kinds == kinds[best]].sum()
+                alike = row[kinds == kinds[best]].sum()
                 # One quote for another is no wrong reading.
-                confidence[code] = loosely if kinds[best] in QUOTES else row[best]
+                confidence[code] = alike if kinds[best] in QUOTES else row[best]
                 is_sure = confidence[code] >= (SURE_DIGIT if option.isdecimal() else SURE)
                 texts[code] = option if is_sure else None
-                guesses[code] = option if loosely > 0.5 else None
+                guesses[code] = option if alike > 0.5 else None
         return Mended(texts, guesses, confidence)
 
 
@@ -219,5 +221,5 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text) if "\ufb00" <= text[:1] <= "\ufb06" else text
 
 
-def _loosely(text: str) -> str:
-    return folded([text])[0] or ""
+def loosely(text: str) -> str:
+    return folded([unicodedata.normalize("NFKC", text)])[0] or ""

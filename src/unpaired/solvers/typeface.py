@@ -18,7 +18,7 @@ from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
 from unpaired.solvers.blanks import LINE_END, NOTHING, SITES, SPACE, Blanks, Draft
 from unpaired.solvers.first_names import first_names
-from unpaired.solvers.glyph_names import COMMON, NAMED, cased_names, named
+from unpaired.solvers.glyph_names import NAMED, cased_names, named
 from unpaired.solvers.spacing import first_threshold, fit_spacing
 from unpaired.solvers.transcribing import Reading, at_body_size, read_page
 
@@ -29,7 +29,7 @@ FIRST_GROUPS, MOST_GROUPS, MOST_MISFITS = 130, 900, 3000
 POOR, RADIUS = 3.0, 3.6  # squared distances: of a glyph that fits badly, and within a new group
 FAITHFUL = 0.4  # the share of a group that must follow one other for the two to be tried as one
 NARROW, LEAST_INK = 0.6, 0.08  # beside a usual glyph: the second of those, and any new group
-WIDE = 1.35
+WIDE, RARE = 1.35, 0.004  # of a suspect group, in usual glyphs and as a share of them all
 CLEANEST = 0.02  # the least noise, as a share of the glyphs' variance, that a metric assumes
 
 
@@ -119,7 +119,7 @@ def _are_suspect(glyphs: Glyphs, sample: _Sample, blanks: Blanks) -> Array:
     is_odd |= (sample.widths(glyphs) > WIDE) | (
         2 * blanks.contexts[:-1] < glyphs.counts.clip(max=SITES)
     )
-    return np.asarray(is_odd & (glyphs.counts < COMMON * glyphs.counts.sum()))
+    return np.asarray(is_odd & (glyphs.counts < RARE * glyphs.counts.sum()))
 
 
 def _gather(pages: Sequence[Segments], readings: Sequence[Reading]) -> _Sample:

@@ -19,7 +19,7 @@ from unpaired.tasks.read_font import Font
 
 SHOWN = 0.5  # the least confidence for a glyph to be written as a character
 LEGIBLE = 0.4  # the share of a line with no baseline, or of a page, that must be read to keep it
-FOREIGN, JUDGED = 0.4, 200  # the fit below which a page of so many letters is in another language
+FOREIGN = {80: 0.15, 200: 0.4}  # the fit below which a page of so many glyphs is not the language
 
 
 class Scan(NamedTuple):
@@ -38,6 +38,9 @@ class PageResult(NamedTuple):
     """About 1 for prose, and 0 or less for letters in no order."""
     glyphs: int = 0
     doubts: int = 0
+    marks: int = 0
+    """The blots that stand in lines, whether or not they were read."""
+    has_columns: bool = False
 
     @property
     def has_text(self) -> bool:
@@ -45,7 +48,9 @@ class PageResult(NamedTuple):
 
     @property
     def is_foreign(self) -> bool:
-        return self.glyphs >= JUDGED and not (self.has_text and self.fit >= FOREIGN)
+        if not self.has_text:
+            return self.marks >= min(FOREIGN)
+        return any(self.glyphs >= glyphs and self.fit < fit for glyphs, fit in FOREIGN.items())
 
     @property
     def hocr(self) -> str:
@@ -76,6 +81,7 @@ def read(font: Font | None, source: Page | Scan) -> PageResult:
     blank = PageResult(page, Transcript(page.name, size, []), fault)
     if not (font and segments):
         return blank
+    blank = blank._replace(marks=int(segments.is_whole.sum()), has_columns=segments.has_gutter)
     prior, glyphs = font.language.in_fold("folded"), font.glyphs
     segments = at_body_size(segments, glyphs)
     if not len((reading := read_page(segments, glyphs, prior)).group):
@@ -90,7 +96,8 @@ def read(font: Font | None, source: Page | Scan) -> PageResult:
     reading, group, confidence = reading.where(kept), group[kept], confidence[kept]
     fit = Blanks(Draft(reading.group, reading.after), [*glyphs.names, None], prior).fit()
     transcript = Transcript(page.name, size, _lines(font, segments, reading, group, confidence))
-    return PageResult(page, transcript, "", fit, len(group), int((confidence <= SHOWN).sum()))
+    doubts = int((confidence <= SHOWN).sum())
+    return blank._replace(transcript=transcript, fit=fit, glyphs=len(group), doubts=doubts)
 
 
 def _in_number(reading: Reading, is_letter: Array, is_sure: Array) -> Array:
@@ -119,6 +126,8 @@ def _lines(font: Font, page: Segments, reading: Reading, group: Ints, chance: Fl
         if words[-1] and (double := doubled.get(words[-1][-1].text + text)):
             box = box_of([words[-1].pop(), glyph])
             glyph = glyph._replace(text=double, group=len(font.texts), box=box)
+        if words[-1] and text.islower() and (last := words[-1][-1]).text.isupper():
+            words[-1][-1] = last._replace(text=last.text.title())  # letters that touch, as in Ki
         words[-1].append(glyph)
         if after == LINE_END:
             lines.append(Line(words, bool(reading.is_joined[at])))

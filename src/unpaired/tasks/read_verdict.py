@@ -32,7 +32,7 @@ class Tally:
 
     def report(self, font: Font | None, learned: Mapping[str, float], curve: list[float]) -> Report:
         """``learned`` has the ``lead`` of the fit that made ``font``."""
-        inked = [page for page in self.pages if page.has_text or page.is_foreign]
+        inked = [page for page in self.pages if page.has_text or (page.is_foreign and page.glyphs)]
         read = [page for page in inked if not page.is_foreign] or inked
         if not (font and read):
             cause = "No text was found that could be read. Give at least a page of print, upright."
@@ -48,8 +48,8 @@ class Tally:
             Finding(
                 grade(doubts <= FEW_DOUBTS, doubts <= SOME_DOUBTS),
                 f"{doubts:.1%} of the {glyphs:,} glyphs are marked as uncertain. "
-                f"{len(nameless)} of {len(font.texts)} groups, digits among them, have no name; "
-                "look at them in the --report and name them with --known.",
+                f"{len(nameless)} of {len(font.texts)} groups have no name, as no digit can; "
+                "see them in the --report, and name them with `read --known`.",
             ),
         ]
         figures = {"fit": fit, "lead": lead, "doubts": doubts, "pages": len(read)}
@@ -63,8 +63,11 @@ class Tally:
         empty = [p.page.label for p in self.pages if not (p.fault or p.has_text or p.is_foreign)]
         if foreign:
             allows = grade(False, any(p.has_text and not p.is_foreign for p in self.pages))
-            text = f"In another language or typeface, or not print: {listed(foreign, None)}."
+            text = f"Not read, being in another language or typeface, turned, or not print: {listed(foreign, None)}."
             findings.append(Finding(allows, text))
+        if columns := [p.page.label for p in self.pages if p.has_columns and p.has_text]:
+            text = f"In columns, which were read straight across: {listed(columns)}. Crop each."
+            findings.append(Finding("partial", text))
         if empty:
             findings.append(Finding("identified", f"Skipped, with no text: {listed(empty, None)}."))
         return findings

@@ -18,7 +18,7 @@ from unpaired.solvers.looks import Looks
 
 Status = Literal["sound", "partly mapped", "unmapped", "wrongly mapped", "symbols"]
 
-CERTAIN_FIT, POOR_FIT = 0.62, 0.3  # no other language is tried past the first
+CERTAIN_FIT, POOR_FIT = 0.7, 0.3  # no other language is tried past the first
 LEAST_CIPHER, LEAST_TEXT = 8, 100  # different codes, and codes in all
 PLAINLY = 2.0  # the squared distance within which a glyph is plainly a character
 _IS_ASCII = np.array([c.isascii() and c.isalnum() for c in CHARACTERS])
@@ -66,8 +66,11 @@ class Examination:
         judged = (~missing).sum()
         if self.looks.are_ordinary(own) and 3 * unsuited.sum() <= judged:
             return np.asarray(own[missing | [self._belies(at, mapped[at]) for at in own.tolist()]])
-        is_legible = self.looks.are_ordinary(own) or self.is_long(own)
-        if judged and is_legible and self.language_of(mapped, own)[1] < POOR_FIT:
+        # The shapes are against the map, or say nothing. Small capitals still read as language.
+        needed = (
+            CERTAIN_FIT if self.looks.are_ordinary(own) else POOR_FIT if self.is_long(own) else None
+        )
+        if judged and needed and self.language_of(mapped, own)[1] < needed:
             return own
         return np.asarray(own[missing])
 

@@ -1,6 +1,7 @@
 """Which fonts' new maps can be trusted, and the verdict on them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,8 +14,9 @@ from unpaired.formats.transcripts import DOUBT
 from unpaired.priors.language import Language
 from unpaired.report import Finding, Report, grade, listed
 from unpaired.solvers.first_names import lead_finding
-from unpaired.solvers.mending import Mended
-from unpaired.tasks.repair_fonts import PLAINLY, Examination, Status
+from unpaired.solvers.looks import ORDINARY
+from unpaired.solvers.mending import Mended, loosely
+from unpaired.tasks.repair_fonts import LEAST_CIPHER, PLAINLY, Examination, Status
 
 GOOD_FIT, SOME_FIT = 0.55, 0.3
 JUDGED = 300  # characters, past which a font must fit the language by itself
@@ -118,8 +120,14 @@ class Outcome:
     def _findings(self) -> list[Finding]:
         if not self.broken:
             return []
+        # Where the shapes and the fonts' own tables agree, less is asked of the language.
+        codes = [(self.text.codes[at], self.mended.texts[at]) for at in self.listed]
+        is_witnessed = self.lead is None and np.mean([c.own == text for c, text in codes]) > 0.9
         finding = self.language.judge(
-            self._fit, GOOD_FIT, SOME_FIT, "For another language, give a text in it as the --prior."
+            self._fit,
+            GOOD_FIT,
+            SOME_FIT / (2 if is_witnessed else 1),
+            "For another language, give a text in it as the --prior.",
         )
         return [finding] + ([] if self.lead is None else [lead_finding(self.lead)])
 
@@ -132,43 +140,54 @@ class Outcome:
         counts, guesses = self.text.counts[own], self.mended.guesses
         unsure = np.array([self.mended.texts[at] is None for at in own])
         letters = counts[[(guesses[at] or "").isalpha() for at in own]].sum()
-        fits = letters < JUDGED or self.examination.fit(guesses, self.language, own) >= SOME_FIT / 2
+        fits = letters < JUDGED or self.examination.fit(guesses, self.language, own) >= SOME_FIT / 3
         is_any = (self.suspected[own] & ~unsure).any()
         return bool(is_any and fits and counts[unsure].sum() <= SOME_DOUBTS * counts.sum())
 
     def _status(self, own: Ints) -> Status:
-        codes, texts, looks = self.text.codes, self.mended.texts, self.examination.looks
-        missing = [at for at in own.tolist() if codes[at].mapped is None]
-        overruled = [
-            at
-            for at in own.tolist()
-            if codes[at].mapped and texts[at] not in (None, codes[at].mapped)
-        ]
-        if not any(self.given.get(at, codes[at].mapped) != codes[at].mapped for at in own.tolist()):
-            if not self._is_believed(own, overruled):
-                overruled = []
-            # A font of signs or ornaments has no text to recover.
-            plain = [
-                at
-                for at in own.tolist()
-                if (texts[at] or "").isalnum() and looks.distance(at, texts[at] or "") < PLAINLY
-            ]
-            is_text = len(plain) >= min(3, max(looks.is_drawn[own].sum(), 1))
-            if not (is_text or self.examination.is_long(own) or self.text.pictures is None):
-                return "symbols" if missing else "sound"
-        if 2 * len(missing) > len(own):
+        missing = sum(self.text.codes[at].mapped is None for at in own)
+        is_wrong = self._is_overruled(own)
+        if not (is_wrong or self._is_text(own)):
+            return "symbols" if missing else "sound"
+        if 2 * missing > len(own):
             return "unmapped"
-        return "wrongly mapped" if overruled else "partly mapped" if missing else "sound"
+        return "wrongly mapped" if is_wrong else "partly mapped" if missing else "sound"
 
-    def _is_believed(self, own: Ints, overruled: list[int]) -> bool:
+    def _plain(self, codes: Iterable[int], within: float) -> list[int]:
+        """Those that were named as letters or digits, and look it."""
+        texts, looks = self.mended.texts, self.examination.looks
+        return [
+            at
+            for at in codes
+            if (t := texts[at] or "").isalnum() and looks.distance(at, t) < within
+        ]
+
+    def _is_text(self, own: Ints) -> bool:
+        """A font of signs or ornaments has no text to recover."""
+        if (
+            self.text.pictures is None
+            or self.examination.is_long(own)
+            or set(own) & set(self.given)
+        ):
+            return True
+        drawn = int(self.examination.looks.is_drawn[own].sum())
+        is_plain = len(self._plain(own, PLAINLY)) >= min(3, max(drawn, 1))
+        return is_plain or len(self._plain(own, ORDINARY)) >= max(LEAST_CIPHER, drawn / 3)
+
+    def _is_overruled(self, own: Ints) -> bool:
         """Whether the new reading is good enough to call a map wrong that was there."""
-        looks, texts = self.examination.looks, self.mended.texts
-        if not overruled:
-            return False
-        plain = [at for at in overruled if looks.distance(at, texts[at] or "") < PLAINLY]
-        spelled = [at for at in plain if (texts[at] or "").isalnum()]
+        old, new = [code.mapped for code in self.text.codes], self.mended.texts
+        changed = [at for at in own.tolist() if old[at] and new[at] not in (None, old[at])]
+        if not changed or set(changed) & set(self.given):
+            return bool(changed)
         if not self.suspected[own].all():
-            return bool(spelled)
-        if self.examination.fit(self.mended.guesses, self.language, own) >= GOOD_FIT:
-            return 3 * len(overruled) >= len(own)
-        return bool(2 * len(spelled) > looks.is_drawn[own].sum())
+            return bool(self._plain(changed, PLAINLY))
+        changed = [at for at in changed if loosely(old[at] or "") != loosely(new[at] or "")]
+        if 2 * len(self._plain(changed, PLAINLY)) > self.examination.looks.is_drawn[own].sum():
+            return True
+        before, after = (
+            self.examination.fit(t, self.language, own) for t in (old, self.mended.guesses)
+        )
+        return (
+            len(changed) >= max(LEAST_CIPHER, len(own) / 3) and after >= max(before, 0) + SOME_FIT
+        )

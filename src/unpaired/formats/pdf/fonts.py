@@ -58,7 +58,9 @@ class PdfFont:
         """
         ordering = entry(entry(self._base, "/CIDSystemInfo"), "/Ordering")
         is_named = ordering in ("GB1", "CNS1", "Japan1", "Korea1", "KR")
-        return not self.is_composite or (not is_named and any(map(self._descriptor.get, _FILES)))
+        return not self.is_composite or (
+            not is_named and any(f in self._descriptor for f in _FILES)
+        )
 
     def split(self, string: bytes) -> Sequence[int]:
         return (
