@@ -11,6 +11,7 @@ import argparse
 import html
 import inspect
 import io
+import logging
 import subprocess
 import sys
 import tempfile
@@ -210,8 +211,9 @@ def sound_pdfs(seed: int):
     bodies = {
         "code": f"<pre>{html.escape(inspect.getsource(textwrap)[-6000:])}</pre>",
         "a table": f"<table border=1>{table}</table>",
-        "MathML": "<p>Let <math><mi>f</mi><mo>(</mo><mi>x</mi><mo>)</mo><mo>=</mo><munderover><mo>∑</mo>"
-        "<mi>k</mi><mi>∞</mi></munderover><msqrt><mi>θ</mi></msqrt></math> hold for all ε ∈ ℝ.",
+        "MathML": "<p>Let <math><mi>f</mi><mo>(</mo><mi>x</mi><mo>)</mo><mo>=</mo><munderover>"
+        "<mo>∑</mo><mi>k</mi><mi>∞</mi></munderover><msqrt><mi>θ</mi></msqrt></math> hold for all "
+        "ε ∈ ℝ.",
         "small capitals": f"<p style='font-variant: small-caps'>{held_out_prose('en')[9000:11000]}",
         "other scripts": "<p>Καλημέρα σε όλους. שלום לכולם. Hyvää huomenta kaikille. ✓ ★ → ① नमस्ते "
         * 12,
@@ -242,5 +244,6 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--peer", action=argparse.BooleanOptionalAction, default=True)
     arguments = parser.parse_args()
+    logging.getLogger("fontTools").setLevel(logging.ERROR)
     for part in arguments.parts:
         getattr(sys.modules[__name__], part)(arguments)

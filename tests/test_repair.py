@@ -118,7 +118,7 @@ def test_a_language_with_no_prior_leaves_its_fonts():
 def test_links_outlines_and_metadata_are_kept_and_a_signature_is_warned_of():
     def decorate(writer):
         writer.add_metadata({"/Title": "Letters", "/Producer": "A press"})
-        writer.add_outline_item("Second", 1)
+        writer.add_outline_item(title="Second", page_number=1)
         writer.add_annotation(0, Link(rect=(0, 0, 9, 9), url="https://example.org"))
         writer.root_object.update(_pdf({"AcroForm": {"SigFlags": 3, "Fields": []}}))
 
@@ -176,8 +176,9 @@ def test_operations_agree_with_pypdf():
     content = rb"""q /F#31 9.5 Tf % (no
     [(a\(b\051 (c) \n\
 d) -.5 <41 4>] TJ BI /W 1 /H 1 /BPC 8 /CS /G ID ( EI T* (e)' Q"""
-    page = PdfWriter().add_blank_page(9, 9)
-    page.update(_pdf({"Contents": _stream(page.pdf, content)}))
+    writer = PdfWriter()
+    page = writer.add_blank_page(9, 9)
+    page.update(_pdf({"Contents": _stream(writer, content)}))
 
     def plain(value):
         if isinstance(value, list):

@@ -63,8 +63,8 @@ class Tally:
         empty = [p.page.label for p in self.pages if not (p.fault or p.has_text or p.is_foreign)]
         if foreign:
             allows = grade(False, any(p.has_text and not p.is_foreign for p in self.pages))
-            text = f"Not read, being in another language or typeface, turned, or not print: {listed(foreign, None)}."
-            findings.append(Finding(allows, text))
+            text = "Not read, being in another language or typeface, turned, or not print"
+            findings.append(Finding(allows, f"{text}: {listed(foreign, None)}."))
         if columns := [p.page.label for p in self.pages if p.has_columns and p.has_text]:
             text = f"In columns, which were read straight across: {listed(columns)}. Crop each."
             findings.append(Finding("partial", text))
