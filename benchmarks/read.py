@@ -50,7 +50,7 @@ def tesseract(pages: list[Path], language: str = "eng") -> tuple[list[str], floa
     return texts, time.perf_counter() - start
 
 
-def _books() -> dict[str, tuple[list[Path], list[str]]]:
+def scanned_books() -> dict[str, tuple[list[Path], list[str]]]:
     found = {}
     for folder in sorted((data_folder() / "scans").iterdir()):
         pages = sorted(folder.glob("*.png"))
@@ -59,7 +59,7 @@ def _books() -> dict[str, tuple[list[Path], list[str]]]:
 
 
 def books(seeds: range) -> None:
-    for name, (pages, truths) in _books().items():
+    for name, (pages, truths) in scanned_books().items():
         texts, theirs = tesseract(pages)
         print(f"{name}, {len(pages)} pages: Tesseract {errors(texts, truths)}, {theirs:.0f} s")
         for seed in seeds:
@@ -97,7 +97,7 @@ def pages(seeds: range) -> None:
     """Learn from so many pages in the middle of a book, and read those."""
     figure = Figure(figsize=(6.4, 3.2), layout="constrained")
     axes = figure.subplots()
-    for name, (files, truths) in _books().items():
+    for name, (files, truths) in scanned_books().items():
         counts, rates = [1, 3, 10, len(files)], []
         for count in counts:
             some = slice((len(files) - count) // 2, (len(files) + count) // 2)
@@ -115,7 +115,7 @@ def pages(seeds: range) -> None:
 
 def long(seeds: range) -> None:
     """One book's pages over and over."""
-    files = _books()["corset-and-crinoline"][0]
+    files = scanned_books()["corset-and-crinoline"][0]
     for count in 30, 150, 300:
         with tempfile.TemporaryDirectory() as folder:
             for at, file in enumerate(np.resize(files, count)):
