@@ -18,6 +18,7 @@ from commands import run
 from repair import mistakes, rendered, text_of, with_mathematics
 from texts import LONG
 from typesetting import KINDS, Flaws, _pdf, _stream, typeset
+from unpaired.formats.pdf.fonts import PdfFont
 from unpaired.formats.pdf.syntax import operations, read_cmap, write_cmap
 
 FONTS = [Path(reportlab.__file__).parent / f"fonts/Vera{cut}.ttf" for cut in ("", "Bd", "It")]
@@ -88,7 +89,7 @@ def test_digits_that_nothing_tells_apart_are_marked_and_can_be_given():
     assert "����" in result.text
     assert not unmarked(result.text)
     label = result.report.uncertain[0]
-    Path("key.csv").write_text(Path("key.csv").read_text().replace(f"{label},�", f"{label},§"))
+    Path("key.csv").write_text(Path("key.csv").read_text().replace(f"{label},,", f"{label},§,"))
     assert json.loads(run("repair in.pdf --known key.csv --json").stdout)["mapping"][label] == "§"
 
 
@@ -104,6 +105,39 @@ def test_extracted_text_is_repaired_and_its_digits_follow_from_their_codes():
 def test_a_ligature_in_sound_text_is_restored():
     Path("in.txt").write_text(TRUTH.replace("fi", "(cid:12)"))
     assert up.repair_pdf("in.txt", prior="en").text == TRUTH
+
+
+@pytest.mark.parametrize("digits", ["0123465789", "1234567890", "ϬϭϮϯϰϱϲϳϴϵ"])
+def test_a_map_that_is_wrong_in_its_digits_alone_is_repaired(digits):
+    writer = PdfWriter(clone_from=io.BytesIO(make(flaws=[Flaws(map="sound")] * 3)))
+    (form,) = writer.pages[0]["/Resources"]["/XObject"].values()
+    font, table = form["/Resources"]["/Font"]["/F0"], str.maketrans("0123456789", digits)
+    wrong = {code: text.translate(table) for code, text in PdfFont(font).to_unicode.items()}
+    font.update(_pdf({"ToUnicode": _stream(writer, write_cmap(wrong, 2))}))
+    writer.write("in.pdf")
+    assert "1907, 2345 and 68" not in extract_text("in.pdf")
+    assert "1907, 2345 and 68" in up.repair_pdf("in.pdf").text
+
+
+def test_a_bullet_is_not_read_as_a_word():
+    Path("in.txt").write_text(text := TRUTH + "\n(cid:127) good idea\n(cid:127) new office\n")
+    assert up.repair_pdf("in.txt", prior="en").text == text
+
+
+def test_a_key_that_lost_its_letters_to_an_encoding_is_refused():
+    make()
+    codes = list(up.repair_pdf("in.pdf").mapping)[:2]
+    with pytest.raises(up.InputError, match="UTF-8"):
+        up.repair_pdf("in.pdf", known=dict.fromkeys(codes, "?"))
+
+
+def test_a_damaged_page_is_named():
+    def spoil(writer):
+        content = writer.pages[1]["/Contents"]
+        content._data = content._data[:-4] + bytes(4)
+
+    edited(spoil)
+    assert "damaged, and may lack text: 2." in str(up.repair_pdf("in.pdf").report)
 
 
 def test_a_language_with_no_prior_leaves_its_fonts():

@@ -13,6 +13,7 @@ from unpaired.arrays import Array, Ints
 from unpaired.errors import InputError
 
 MAX_CODES = 20_000  # different ones, in all the fonts together
+SOUND_LINE = 12  # characters with no code among them
 CELL, EM, BASELINE, INDENT = 96, 48, 66, 16  # pixels, of a glyph's picture
 _PIECE = re.compile(r"(\(cid:\d{1,6}\)|[^ \t\n\f])([ \t\n\f]*)")
 _JUNK = {"Cc", "Co", "Cs", "Cn"}
@@ -63,6 +64,8 @@ class CodedText:
         is_coded = np.where(
             [piece.islower() for piece, _ in pieces] & ~is_code, near > 0.5, around > 0.4
         )
+        line = np.cumsum([0, *("\n" in after for _, after in pieces[:-1])])
+        is_coded &= ((np.bincount(line, is_code) > 0) | (np.bincount(line) < SOUND_LINE))[line]
         is_coded[is_code] = np.maximum(near, around)[is_code] > 0.5
         fonts = np.array(["text", "stray", "cid"])[np.where(is_coded, 2, is_code)].tolist()
         kinds, symbols = numbered(zip(fonts, (piece for piece, _ in pieces), strict=True))

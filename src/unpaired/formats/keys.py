@@ -12,6 +12,7 @@ from unpaired.formats import tables, text
 # A blank cell says nothing, so these are spelled out. A null stands for no letter.
 _NAMES = {" ": "(space)", "": "(null)"}
 _NAMED = {spelling: meaning for meaning, name in _NAMES.items() for spelling in (name, name[1:-1])}
+BLANK = "\N{REPLACEMENT CHARACTER}"  # a letter that is not known, and is written as a blank cell
 _SYMBOLS = re.compile(
     r"(cipher|crypto)\W*(text|symbol|letter)?|symbols?|source|from|code|glyph|group|number|key"
 )
@@ -55,7 +56,7 @@ def read_key(path: Path) -> dict[str, str]:
 def write_key(path: Path, entries: Iterable[Entry], verdict: str) -> None:
     rows = [
         (
-            *(_NAMES.get(str(cell), cell) for cell in (symbol, letter)),
+            *((_NAMES | {BLANK: ""}).get(str(cell), cell) for cell in (symbol, letter)),
             round(sure, 3),
             times,
             verdict,

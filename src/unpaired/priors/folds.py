@@ -40,6 +40,11 @@ def folded(texts: Iterable[str | None]) -> list[str | None]:
     return [text and "".join(fold(character, "folded") for character in text) for text in texts]
 
 
+def script_of(text: str | None) -> str:
+    """As Unicode names it, such as ``LATIN``; empty for anything but letters."""
+    return unicodedata.name(text[0], "?").split()[0] if text and text.isalpha() else ""
+
+
 def fold_alphabet(alphabet: Alphabet, name: str) -> Alphabet:
     return Alphabet(tuple(sorted({fold(str(symbol), name) for symbol in alphabet.symbols})))
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
+import numpy as np
+
 from unpaired import modelfile
 from unpaired.alphabet import as_symbols
 from unpaired.errors import InputError, one_of
@@ -62,6 +64,13 @@ class Language:
     @property
     def name(self) -> str:
         return bundled.LANGUAGES[self.code] if self.code else "the prior's language"
+
+    @property
+    def commonest_letter(self) -> str:
+        bare = self.in_fold("bare")
+        return str(
+            bare.alphabet.array[(bare.frequencies * np.char.isalpha(bare.alphabet.array)).argmax()]
+        )
 
     def judge(self, fit: float, good: float, some: float, advice: str = "") -> Finding:
         """Whether a text reads like it. ``advice`` is for one that does not."""

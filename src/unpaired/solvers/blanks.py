@@ -17,7 +17,7 @@ from unpaired.arrays import Array, Floats, Ints, bounds_of
 from unpaired.kernels.automaton import GAP
 from unpaired.kernels.reading import END, fill_in, gains_of
 from unpaired.priors.compiled import Compiled
-from unpaired.priors.folds import DIGIT
+from unpaired.priors.folds import DIGIT, script_of
 
 Names = Sequence[str | None]
 
@@ -64,8 +64,7 @@ def chances_of(names: Names, prior: Compiled) -> Floats:
 def foreign_letters(prior: Compiled) -> Array:
     """Which symbols are letters of a script that the prior has little of."""
     symbols = list(map(str, prior.alphabet.symbols))
-    scripts = [unicodedata.name(symbol, "?").split()[0] * symbol.isalpha() for symbol in symbols]
-    script = np.unique(scripts, return_inverse=True)[1]
+    script = np.unique(list(map(script_of, symbols)), return_inverse=True)[1]
     return np.asarray(
         (np.bincount(script, prior.frequencies)[script] < 0.1) & np.char.isalpha(symbols)
     )

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from unpaired.arrays import Array
+from unpaired.priors.folds import script_of
 from unpaired.solvers.blanks import NOTHING, Draft, Names
 
 Hint = tuple[int, str, float]
@@ -14,6 +15,7 @@ Hint = tuple[int, str, float]
 
 BETWEEN, BESIDE, COUNTED, IN_WORD = 12.0, 3.0, 7.0, 4.0
 LEAST_PAIRS, ORDERLY = 6, 0.7
+IN_SCRIPT = 20.0
 LEAST_WORD, MOST_WORDS = 4, 8
 
 
@@ -37,6 +39,20 @@ def by_order(places: Mapping[int, int], sure: Names, are_digits: Array) -> Itera
     digits = sorted((place, symbol) for symbol, place in places.items() if are_digits[symbol])
     if len(digits) >= 8 and digits[-1][0] - digits[0][0] == 9:
         yield from ((symbol, str(place - digits[0][0]), COUNTED) for place, symbol in digits)
+
+
+def by_script(draft: Draft, guesses: Names, options: Sequence[str]) -> Iterator[Hint]:
+    """For a symbol whose words are in a script that the text has little of, as a Greek A's are."""
+    names, script = np.unique(list(map(script_of, guesses)), return_inverse=True)
+    word = np.cumsum(np.roll(draft.after, 1) != NOTHING)
+    usual = (np.bincount(script[draft.symbols], minlength=len(names)) * (names != "")).argmax()
+    for other in set(np.flatnonzero(names != "").tolist()) - {usual}:
+        is_other = script[draft.symbols] == other
+        among = np.bincount(word, is_other)[word] - is_other >= 2
+        share = np.bincount(draft.symbols, among) / np.bincount(draft.symbols).clip(min=1)
+        fitting = [option for option in options if script_of(option) == names[other]]
+        for symbol in np.flatnonzero(share > 0.9).tolist():
+            yield from ((symbol, option, IN_SCRIPT) for option in fitting)
 
 
 def by_words(draft: Draft, sure: Names, doubtful: Array, options: Sequence[str]) -> Iterator[Hint]:

@@ -15,6 +15,7 @@ from unpaired.maps.specimens import CHARACTERS, DIMENSIONS, features_of, specime
 # Squared distances: within which a font's glyphs are usually ordinary type, at which a shape is as
 # good as unknown, and within which two fonts' glyphs are one character.
 ORDINARY, FAR, TWINS = 3.5, 9.0, 0.8
+PLAINLY = 2.0  # the squared distance within which a glyph is plainly a character
 STEEP, USUAL = 8.0, 0.7  # a shape costs STEEP log(USUAL + d²)
 _PLACES = {character: at for at, character in enumerate(CHARACTERS)}
 

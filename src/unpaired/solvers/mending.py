@@ -20,9 +20,17 @@ from unpaired.maps.specimens import CHARACTERS
 from unpaired.priors.folds import DIGIT, QUOTES, folded
 from unpaired.priors.forms import in_form
 from unpaired.priors.language import Language
-from unpaired.solvers.blanks import Blanks, Draft, Names, chances_of, characters_of
-from unpaired.solvers.hints import Hint, by_order, by_words
-from unpaired.solvers.looks import Looks
+from unpaired.solvers.blanks import (
+    LINE_END,
+    NOTHING,
+    Blanks,
+    Draft,
+    Names,
+    chances_of,
+    characters_of,
+)
+from unpaired.solvers.hints import Hint, by_order, by_script, by_words
+from unpaired.solvers.looks import PLAINLY, Looks
 
 MOST_ROUNDS = 6
 SURE, SURE_DIGIT = 0.9, 0.99
@@ -61,7 +69,19 @@ class Mending:
             state, before = self._decided(self._scores(state), state), state
             if state[:2] == before[:2] or (state.guesses == before.guesses and all(state.texts)):
                 break
-        return state
+        return self._without_strangers(state)
+
+    def _without_strangers(self, state: Mended) -> Mended:
+        """Among unknown glyphs, one that is a little like a known one is of some other script."""
+        draft = self.draft.only(np.array([guess != " " for guess in state.guesses]))
+        word = np.cumsum(np.roll(draft.after, 1) != NOTHING)
+        is_unknown = np.array([guess is None for guess in state.guesses])[draft.symbols]
+        is_legible = 3 * np.bincount(word, is_unknown)[word] < np.bincount(word)[word]
+        never = np.bincount(draft.symbols, is_legible, len(state.texts)) == 0
+        is_vague = self.looks.is_drawn & (self.looks.squares.min(axis=1) > PLAINLY)
+        strangers = set(self.open[(never & is_vague)[self.open]].tolist())
+        texts = [None if at in strangers else text for at, text in enumerate(state.texts)]
+        return state._replace(texts=texts)
 
     @cached_property
     def options(self) -> list[str]:
@@ -102,6 +122,7 @@ class Mending:
                 self.looks.suits(at, g) for at in own if (g := state.guesses[at]) and g != " "
             ]
             is_seen[own] = self.looks.are_ordinary(own) or sum(suited) > AGREES * len(suited)
+        scores[self._is_bullet[self.open]] = 0
         seen, best = is_seen[self.open], scores.max(axis=1, keepdims=True)
         is_letter = np.char.isalpha([*self.options, ""])[scores.argmax(axis=1), None]
         say = np.where(is_letter & (best > 1.3 * places[:, None]), LETTER_SAY, OTHER_SAY)
@@ -110,7 +131,7 @@ class Mending:
         scores[seen, :-1] += self.looks.nats(self.open[seen], self.options)
         doubtful = np.array([text is None for text in state.texts])
         hints = [*self._by_fonts(state), *by_words(draft, state.texts, doubtful, self.options)]
-        for code, text, nats in hints:
+        for code, text, nats in [*hints, *by_script(draft, state.guesses, self.options)]:
             if code in self._rows and text in self._columns:
                 scores[self._rows[code], self._columns[text]] += nats
         scores[self.looks.is_drawn[self.open], self._columns[" "]] = -np.inf
@@ -121,6 +142,13 @@ class Mending:
         """A symbol that is rare may not be the space that it was first taken for."""
         is_open = np.isin(np.arange(len(self.text.codes)), self.open)
         return np.asarray(is_open & (self.text.counts < 0.02 * len(self.text.symbols)))
+
+    @cached_property
+    def _is_bullet(self) -> Array:
+        """Whether a symbol only ever stands alone at the start of a line, where "a" fits too."""
+        after = self.draft.after
+        in_text = (after == NOTHING) | (np.roll(after, 1) != LINE_END)
+        return np.asarray(np.bincount(self.draft.symbols, in_text, len(self.text.codes)) == 0)
 
     def _by_language(self, draft: Draft, guesses: Names) -> tuple[Floats, Ints]:
         """The evidence, with and without case, and the number of places behind it."""

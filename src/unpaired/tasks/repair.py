@@ -1,6 +1,7 @@
 """Repairing a PDF, or text from one, whose fonts do not say what their glyphs mean."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,13 +12,13 @@ import numpy as np
 from unpaired.atomic import PathLike, write_atomically
 from unpaired.errors import InputError, naming, needing
 from unpaired.formats.coded import CodedText
-from unpaired.formats.keys import Entry, write_key
+from unpaired.formats.keys import BLANK, Entry, write_key
 from unpaired.formats.tables import SUFFIXES as KEY_SUFFIXES
 from unpaired.formats.text import decode, read_bytes
 from unpaired.formats.transcripts import DOUBT
 from unpaired.priors import bundled
 from unpaired.priors.language import Language
-from unpaired.report import Report
+from unpaired.report import Finding, Report, listed
 from unpaired.restarts import count_jobs, generator
 from unpaired.solvers.mending import Mending
 from unpaired.tasks.repair_fonts import Examination
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from unpaired.formats.pdf.document import Pdf
 
 SUFFIXES = (".pdf", ".txt", *KEY_SUFFIXES)
+SIGNED = "Warning: the file is signed, and a rewritten PDF voids its digital signature."
 MAX_BYTES, MAX_TEXT_BYTES = 1 << 29, 1 << 26
 
 
@@ -66,7 +68,7 @@ class Repair:
             texts, confidence = outcome.mended.texts, outcome.mended.confidence.tolist()
             counts = outcome.text.counts.tolist()
             entries = (
-                Entry(codes[at].label, texts[at] or DOUBT, confidence[at], counts[at])
+                Entry(codes[at].label, texts[at] or BLANK, confidence[at], counts[at])
                 for at in outcome.listed
             )
             write_key(Path(path), entries, self.verdict)
@@ -124,7 +126,7 @@ def repair_pdf(
     mending = Mending(text, examination.draft, examination.looks, language, np.flatnonzero(is_open))
     outcome = Outcome(examination, mending.solve(names), suspected, given, language, lead)
     result = Repair(
-        outcome.report(is_signed=bool(pdf and pdf.is_signed)),
+        outcome.report(_notes(outcome, pdf, known)),
         dict(outcome.statuses),
         {text.codes[at].label: outcome.written[at] for at in outcome.changed},
         text.spelled(outcome.written),
@@ -135,6 +137,18 @@ def repair_pdf(
     if target is not None:
         result.save(target)
     return result
+
+
+def _notes(outcome: Outcome, pdf: "Pdf | None", known: Any) -> list[Finding]:
+    notes = []
+    if absent := sorted(set(map(str, known or ())) - {code.label for code in outcome.text.codes}):
+        notes.append(Finding("identified", f"Known, but not in this file: {listed(absent)}."))
+    if pdf and pdf.damaged_pages:
+        text = f"These pages are damaged, and may lack text: {listed(pdf.damaged_pages)}."
+        notes.append(Finding("partial", f"{text} Fetch the file again."))
+    if pdf and pdf.is_signed and outcome.repaired:
+        notes.append(Finding("identified", SIGNED))
+    return notes
 
 
 def _opened(path: Path) -> tuple[CodedText, "Pdf | None"]:
@@ -165,5 +179,11 @@ def _given(text: CodedText, known: Any) -> dict[int, str]:
     if known and places.keys().isdisjoint(known):
         raise InputError(
             f"none of the known codes is in the file; write them as {text.codes[0].label} is"
+        )
+    lost = Counter(str(code).rpartition(":")[0] for code, text in known.items() if text == "?")
+    if max(lost.values(), default=0) > 1:
+        raise InputError(
+            "the key gives ? for several codes of one font, as a spreadsheet does for letters "
+            "that it cannot save; save the key as UTF-8"
         )
     return {places[k]: str(v) for k, v in known.items() if k in places and str(v) not in DOUBT}

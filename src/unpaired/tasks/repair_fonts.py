@@ -1,5 +1,6 @@
 """Which fonts are broken, and a first reading of them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,18 +11,18 @@ import numpy as np
 from unpaired.arrays import Array, Ints
 from unpaired.formats.coded import CodedText
 from unpaired.maps.specimens import CHARACTERS
-from unpaired.priors.folds import MARK, fold
+from unpaired.priors.folds import MARK, fold, script_of
 from unpaired.priors.language import Language
 from unpaired.solvers.blanks import LINE_END, NOTHING, SPACE, Blanks, Draft, Names, foreign_letters
 from unpaired.solvers.first_names import first_names
-from unpaired.solvers.looks import Looks
+from unpaired.solvers.looks import PLAINLY, Looks
 
 Status = Literal["sound", "partly mapped", "unmapped", "wrongly mapped", "symbols"]
 
 CERTAIN_FIT, POOR_FIT = 0.7, 0.3  # no other language is tried past the first
 LEAST_CIPHER, LEAST_TEXT = 8, 100  # different codes, and codes in all
-PLAINLY = 2.0  # the squared distance within which a glyph is plainly a character
 _IS_ASCII = np.array([c.isascii() and c.isalnum() for c in CHARACTERS])
+_IS_DIGIT = np.char.isdecimal(CHARACTERS)
 _IS_USUAL = np.array([c.isascii() or c in "“”‘’–—" for c in CHARACTERS])
 
 
@@ -65,14 +66,17 @@ class Examination:
         unsuited = np.array([not self._suits(at, mapped[at]) for at in own.tolist()]) & ~missing
         judged = (~missing).sum()
         if self.looks.are_ordinary(own) and 3 * unsuited.sum() <= judged:
-            return np.asarray(own[missing | [self._belies(at, mapped[at]) for at in own.tolist()]])
+            belied = np.array([self._belies(at, mapped[at]) for at in own.tolist()])
+            return np.asarray(own[missing | belied | self._wrong_digits(own)])
+        if self._is_other_script(own):
+            return np.asarray(own[missing])
         # The shapes are against the map, or say nothing. Small capitals still read as language.
         needed = (
             CERTAIN_FIT if self.looks.are_ordinary(own) else POOR_FIT if self.is_long(own) else None
         )
         if judged and needed and self.language_of(mapped, own)[1] < needed:
             return own
-        return np.asarray(own[missing])
+        return np.asarray(own[missing | self._wrong_digits(own)])
 
     def is_long(self, codes: Ints) -> bool:
         """Whether there is enough text to solve as a cipher."""
@@ -124,6 +128,27 @@ class Examination:
         if self.looks.is_blank[code]:
             return text == " "
         return text is not None and self.looks.suits(code, text)
+
+    def _wrong_digits(self, own: Ints) -> Array:
+        """All of a font's digits if any looks wrong, since no language would show the error."""
+        squares, texts = self.looks.squares[own], [self.text.codes[at].mapped or "" for at in own]
+        nearest = squares[:, _IS_DIGIT].min(axis=1)
+        is_digit = (nearest < PLAINLY) & (nearest <= squares[:, _IS_ASCII].min(axis=1))
+        as_mapped = np.array([self.looks.distance(*pair) for pair in zip(own, texts, strict=True)])
+        said_digit = np.array([text.isascii() and text.isdecimal() for text in texts])
+        is_other = is_digit & (as_mapped > 1.5 * nearest + 0.7) & np.char.not_equal(texts, "")
+        # A letter of any script may look like a digit, but not several of them.
+        is_wrong = (is_other & said_digit).any() or is_other.sum() >= 3
+        return np.asarray((said_digit | is_other) & is_wrong)
+
+    def _is_other_script(self, own: Ints) -> bool:
+        """Whether both the map and the shapes are of a script for which there is no specimen."""
+        texts = [text for at in own if (text := self.text.codes[at].mapped or "").isalpha()]
+        scripts = Counter(script_of(text) for text in texts if text not in CHARACTERS)
+        script, count = max(scripts.items(), key=lambda pair: pair[1], default=("", 0))
+        is_ours = script in {script_of(language.commonest_letter) for language in self.languages}
+        is_strange = self.looks.is_drawn[own].any() and not self.looks.are_ordinary(own)
+        return bool(is_strange and not is_ours and 2 * count > len(own))
 
     def _belies(self, code: int, text: str | None) -> bool:
         """Whether the glyph is plainly a letter or digit, and nothing like ``text``."""

@@ -14,9 +14,9 @@ from unpaired.formats.transcripts import DOUBT
 from unpaired.priors.language import Language
 from unpaired.report import Finding, Report, grade, listed
 from unpaired.solvers.first_names import lead_finding
-from unpaired.solvers.looks import ORDINARY
+from unpaired.solvers.looks import ORDINARY, PLAINLY
 from unpaired.solvers.mending import Mended, loosely
-from unpaired.tasks.repair_fonts import LEAST_CIPHER, PLAINLY, Examination, Status
+from unpaired.tasks.repair_fonts import LEAST_CIPHER, Examination, Status
 
 GOOD_FIT, SOME_FIT = 0.55, 0.3
 JUDGED = 300  # characters, past which a font must fit the language by itself
@@ -69,19 +69,24 @@ class Outcome:
     @cached_property
     def written(self) -> list[str]:
         """What each code is to extract as."""
-        texts = [code.mapped for code in self.text.codes]
+        is_pdf = self.text.pictures is not None
+        texts = [
+            c.mapped or (None if is_pdf or isinstance(c.code, str) else f"(cid:{c.code})")
+            for c in self.text.codes
+        ]
         for at in self.changed:
             texts[at] = self.mended.texts[at]
         return [text or DOUBT for text in texts]
 
-    def report(self, is_signed: bool) -> Report:
+    def report(self, notes: list[Finding]) -> Report:
+        """``notes`` are on the file, not its fonts."""
         by_status = defaultdict(list)
         for font, status in self.statuses.items():
             by_status[status].append(font)
         evidence = [
             Finding("identified", f"{status.capitalize()}: {listed(fonts)}.")
             for status, fonts in by_status.items()
-        ]
+        ] + notes
         if not self.broken:
             return Report([*evidence, Finding("identified", "No font needs repair.")])
         if not all(self._is_given(self.text.fonts[font]) for font in self.broken):
@@ -99,9 +104,6 @@ class Outcome:
                 marked
             )
             evidence.append(Finding(grade(doubts <= FEW_DOUBTS), text))
-        if is_signed and self.repaired:
-            text = "Warning: the file is signed, and a rewritten PDF voids its digital signature."
-            evidence.append(Finding("identified", text))
         figures = {"fit": self._fit, "doubts": doubts}
         return Report(
             evidence, figures | ({} if self.lead is None else {"lead": self.lead}), uncertain
@@ -142,7 +144,9 @@ class Outcome:
         letters = counts[[(guesses[at] or "").isalpha() for at in own]].sum()
         fits = letters < JUDGED or self.examination.fit(guesses, self.language, own) >= SOME_FIT / 3
         is_any = (self.suspected[own] & ~unsure).any()
-        return bool(is_any and fits and counts[unsure].sum() <= SOME_DOUBTS * counts.sum())
+        is_most = counts[unsure].sum() <= SOME_DOUBTS * counts.sum()
+        is_stray = self.text.pictures is None and len(own) < LEAST_CIPHER  # read by sound text
+        return bool(is_any and fits and (is_most or is_stray))
 
     def _status(self, own: Ints) -> Status:
         missing = sum(self.text.codes[at].mapped is None for at in own)
@@ -182,7 +186,11 @@ class Outcome:
             return bool(changed)
         if not self.suspected[own].all():
             return bool(self._plain(changed, PLAINLY))
-        changed = [at for at in changed if loosely(old[at] or "") != loosely(new[at] or "")]
+        changed = [
+            at
+            for at in changed
+            if loosely(old[at] or "") != loosely(new[at] or "") or (new[at] or "").isdecimal()
+        ]
         if 2 * len(self._plain(changed, PLAINLY)) > self.examination.looks.is_drawn[own].sum():
             return True
         before, after = (

@@ -1,6 +1,7 @@
 """The codes that a PDF's pages show, in the order drawn, with the gaps and line ends between."""
 
 import math
+import zlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -35,14 +36,22 @@ class Shown:
     keys: list[tuple[PdfFont, int]] = field(default_factory=list)
     separators: list[str] = field(default_factory=list)
     """After each."""
+    damaged: set[int] = field(default_factory=set)
+    """The pages, counting from 1, whose compressed data is not whole."""
+    _page: int = 0
     _fonts: dict[int, PdfFont] = field(default_factory=dict)
     _pen: tuple[float, float] = (0, 0)
     _bytes: int = 0
 
     def add_page(self, page: Any) -> None:
+        self._page += 1
         parts = items(page, "/Contents") or [entry(page, "/Contents")]
         content = b"\n".join(self._content(part) for part in parts)
         self._run(content, entry(page, "/Resources"), _State(), set(), 0)
+        for note in items(page, "/Annots"):  # such as a stamp, or a field that was filled in
+            form = entry(entry(note, "/AP"), "/N")
+            self._pen = -1e6, -1e6  # so that it starts a line
+            self._run(self._content(form), entry(form, "/Resources"), _State(), set(), 1)
         if self.separators:
             self.separators[-1] = (
                 "\n\f" if "\f" not in self.separators[-1] else self.separators[-1] + "\f"
@@ -53,6 +62,11 @@ class Shown:
         self._bytes += len(data)
         if self._bytes > MAX_CONTENT:
             raise InputError(f"its pages unpack past the limit of {MAX_CONTENT >> 20} MB; split it")
+        if data and entry(part, "/Filter") == "/FlateDecode":
+            try:  # pypdf gives what it can of a damaged stream, and says nothing
+                zlib.decompressobj().decompress(part._data, len(data) + 1)
+            except zlib.error:
+                self.damaged.add(self._page)
         return data
 
     def _run(

@@ -45,6 +45,7 @@ class Pdf:
             )
             self.text = replace(text, pictures=pictures_of(keys))
             self.left_alone = {name for name, font in self.fonts.items() if not font.is_ours}
+            self.damaged_pages = sorted(shown.damaged)
             root = self._copy.root_object
             flags = entry(entry(root, "/AcroForm"), "/SigFlags", int, 0)
             self.is_signed = bool(flags & 1) or "/Perms" in root or b"/ByteRange" in data
