@@ -64,7 +64,6 @@ def test_saving_keeps_a_link_and_its_targets_permissions(saved):
     [
         (None, "not written by unpaired"),
         ({"format": 99}, "newer"),
-        ({"format": 1, "kind": "oracle"}, "no model of kind"),
         ({"format": 1, "kind": "classifier"}, "damaged"),
     ],
 )
@@ -73,6 +72,20 @@ def test_a_foreign_file_is_explained(header, message, tmp_path):
     safetensors.numpy.save_file({"x": np.ones(2)}, tmp_path / "foreign", metadata)
     with pytest.raises(up.InputError, match=f"foreign: .*{message}"):
         up.load(tmp_path / "foreign")
+
+
+def test_a_kind_from_a_later_release_is_explained(tmp_path):
+    modelfile.write(tmp_path / "later", modelfile.Saved("oracle", {}, {}))
+    with pytest.raises(up.InputError, match="no model of kind 'oracle'; upgrade"):
+        up.load(tmp_path / "later")
+
+
+def test_one_wrong_bit_in_the_weights_is_noticed(saved):
+    damaged = bytearray(saved.read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    saved.write_bytes(damaged)
+    with pytest.raises(up.InputError, match="checksum"):
+        up.load(saved)
 
 
 @pytest.mark.parametrize("kept", [0, 5, 100, -100])
@@ -85,11 +98,13 @@ def test_a_truncated_file_is_explained(saved, kept):
 def test_a_corrupted_prior_is_refused_or_still_a_distribution(tmp_path):
     path, rng, refused = tmp_path / "prior", np.random.default_rng(0), 0
     up.NGramPrior(3).fit("abracadabra").save(path)
-    whole = path.read_bytes()
-    for _ in range(200):
-        damaged = bytearray(whole)
-        damaged[-rng.integers(1, 70)] = rng.integers(8)
-        path.write_bytes(damaged)
+    with modelfile.read(path) as whole:
+        pass
+    for _ in range(200):  # with a sound checksum, as someone who meant harm would give it
+        arrays = {name: array.copy() for name, array in whole.arrays.items()}
+        array = arrays[rng.choice(sorted(arrays))]
+        array[rng.integers(len(array))] = rng.integers(8)
+        modelfile.write(path, whole._replace(arrays=arrays))
         try:
             prior = up.load_prior(path)
             assert -np.inf < prior.log_prob(prior.sample(20, 0)) < 0

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from unpaired.cluster import on_cluster
     from unpaired.errors import InputError
     from unpaired.objectives.adversarial import AdversarialLoss
     from unpaired.objectives.likelihood import LikelihoodLoss
@@ -45,6 +46,7 @@ __all__ = [
     "XYHModel",
     "load",
     "load_prior",
+    "on_cluster",
     "repair_pdf",
     "save_report",
 ]
@@ -68,6 +70,7 @@ _HOMES = {
     "XYHModel": "tasks.xyh",
     "load": "tasks.loading",
     "load_prior": "priors.bundled",
+    "on_cluster": "cluster",
     "repair_pdf": "tasks.repair",
     "save_report": "views.reports",
 }

@@ -1,5 +1,6 @@
 """The one file format for models and priors: safetensors with JSON metadata."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from unpaired import limits
 from unpaired.arrays import Array
 from unpaired.atomic import PathLike, write_atomically
 from unpaired.errors import InputError, naming
@@ -42,10 +44,21 @@ def settings_of(model: object, *names: str) -> dict[str, Any]:
 
 
 def write(path: PathLike, saved: Saved) -> None:
-    header = json.dumps({"format": FORMAT, "kind": saved.kind, **saved.meta}, allow_nan=False)
+    header = {"format": FORMAT, "kind": saved.kind, **saved.meta}
     # safetensors silently scrambles an array that is not contiguous.
     arrays = {name: np.asarray(array, order="C") for name, array in saved.arrays.items()}
-    write_atomically(path, safetensors.numpy.save(arrays, {"unpaired": header}))
+    # One entry, because safetensors writes several in an order that varies.
+    metadata = {"unpaired": json.dumps({"sha256": _digest(header, arrays), **header})}
+    write_atomically(path, safetensors.numpy.save(arrays, metadata))
+
+
+def _digest(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> str:
+    """Damaged weights would otherwise open, and give wrong answers under a good verdict."""
+    layout = {name: [array.dtype.name, array.shape] for name, array in sorted(arrays.items())}
+    digest = hashlib.sha256(json.dumps([header, layout], allow_nan=False).encode())
+    for name in layout:
+        digest.update(arrays[name].tobytes())
+    return digest.hexdigest()
 
 
 def is_model_file(path: Path) -> bool:
@@ -62,23 +75,28 @@ def read(path: PathLike) -> Iterator[Saved]:
             raise InputError("no such file; check the path")
         if not is_model_file(Path(path)):
             raise InputError("not a saved model or prior; make one with --save or `prior build`")
+        limits.check_bytes(Path(path).stat().st_size, limits.MODEL_BYTES, "save a smaller one")
         try:
             with safetensors.safe_open(path, "np") as file:
                 header = (file.metadata() or {}).get("unpaired")
                 if header is None:
                     raise InputError("not written by unpaired; give a file made with --save")
                 meta = json.loads(header)
-                if (version := meta.pop("format")) > FORMAT:
+                if (version := meta["format"]) > FORMAT:
                     raise InputError(
                         f"written in format {version}, newer than this release's {FORMAT}; "
                         "upgrade unpaired"
                     )
                 arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            if meta.pop("sha256") != _digest(meta, arrays):
+                raise ValueError("its checksum is wrong")
             yield Saved(meta.pop("kind"), meta, arrays)
         except InputError:
             raise
         except (
             safetensors.SafetensorError,
+            ArithmeticError,
+            AssertionError,
             AttributeError,
             LookupError,
             RuntimeError,

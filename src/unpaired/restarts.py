@@ -1,9 +1,10 @@
-"""The one restart runner."""
+"""The one runner of restarts and other separate tasks, on threads or on a cluster."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from contextvars import ContextVar
+from typing import Protocol, TypeVar
 
 import joblib
 import numpy as np
@@ -14,6 +15,20 @@ from unpaired.errors import whole_number
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Search = Callable[[np.random.Generator], Result]
+
+
+class Shared:
+    """Marks what is large and never changes, such as a prior. A cluster's workers get it once."""
+
+
+class Cluster(Protocol):
+    @property
+    def threads(self) -> int: ...
+
+    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]: ...
+
+
+CLUSTER: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -27,10 +42,16 @@ def generator(seed: int | None) -> np.random.Generator:
 
 
 def spread(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -> Iterator[Result]:
-    """``work`` applied to each task. Results come in order, and few are held at a time."""
+    """``work`` applied to each task, on the cluster if there is one, else as ``in_order`` does."""
+    cluster = CLUSTER.get()
+    return cluster.map(work, tasks) if cluster else in_order(work, tasks, jobs)
+
+
+def in_order(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -> Iterator[Result]:
+    """``work`` applied to each task, on threads. Results come in order, and few are held."""
     # The tasks are the parallelism. BLAS threads inside them would only fight for the cores.
     with threadpool_limits(1, user_api="blas"):
-        parallel = joblib.Parallel(jobs, prefer="threads", return_as="generator")
+        parallel = joblib.Parallel(jobs, backend="threading", return_as="generator")
         yield from parallel(map(joblib.delayed(work), tasks))
 
 
@@ -56,13 +77,30 @@ def restart_stream(
     Yields a function from searches to their results, which come in order as they are ready.
     Those not yet started are dropped on leaving. joblib would add ten milliseconds to each call.
     """
-    pool = ThreadPoolExecutor(jobs)
+    pool, cluster = ThreadPoolExecutor(jobs), CLUSTER.get()
 
     def run(searches: Sequence[Search[Result]]) -> Iterator[Result]:
-        apply = pool.map if jobs > 1 else map
-        return apply(lambda search, child: search(child), searches, rng.spawn(len(searches)))
+        tasks = zip(searches, rng.spawn(len(searches)), strict=True)
+        if cluster:
+            return iter(list(cluster.map(_start, tasks)))
+        return pool.map(_start, tasks) if jobs > 1 else map(_start, tasks)
 
     try:
         yield run
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def warm_up(work: Callable[[], object]) -> None:
+    """Do ``work`` here and on each thread of a cluster, so that a timed search starts ready."""
+
+    def once(_: int) -> None:
+        work()
+
+    once(0)
+    if cluster := CLUSTER.get():
+        list(cluster.map(once, range(cluster.threads)))
+
+
+def _start(task: tuple[Search[Result], np.random.Generator]) -> Result:
+    return task[0](task[1])

@@ -3,6 +3,8 @@
 import atexit
 import errno
 import gc
+import io
+import sys
 from typing import Any
 
 import click
@@ -18,6 +20,7 @@ from unpaired.cli.prior import prior
 from unpaired.cli.read import read
 from unpaired.cli.repair import repair
 from unpaired.cli.reproduce import reproduce
+from unpaired.cli.terminal import harmless, tell
 from unpaired.errors import InputError
 
 INTERRUPTED = 130
@@ -25,6 +28,9 @@ INTERRUPTED = 130
 
 class _Refusal(click.ClickException):
     exit_code = 2
+
+    def __init__(self, message: str) -> None:
+        super().__init__(harmless(message))
 
 
 class _Commands(click.Group):
@@ -48,10 +54,10 @@ class _Commands(click.Group):
             ) from None
         except MemoryError:
             raise _Refusal(
-                "out of memory; save the items as one .npy, which is read in pieces"
+                "out of memory; use less input at a time, or items as .npy, which is read in pieces"
             ) from None
         except KeyboardInterrupt:
-            click.echo("\nInterrupted. No file was left half written.", err=True)
+            tell("\nInterrupted. No file was left half written.")
             ctx.exit(INTERRUPTED)
 
 
@@ -74,4 +80,6 @@ def run() -> None:
     # Collecting among numba's and torch's objects, as they load and at exit, takes half a second.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack the text's script
+        sys.stdout.reconfigure(errors="backslashreplace")
     main(prog_name="unpaired")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from unpaired.cli import options
-from unpaired.cli.delivery import Delivery, delivery_options
+from unpaired.cli.delivery import Delivery
 from unpaired.errors import naming
 
 
@@ -22,7 +22,10 @@ from unpaired.errors import naming
 @options.steps("Steps for each image. [default: 50]")
 @options.save
 @options.seed
-@delivery_options("Write the images here, as .npy, on the scale of the prior's.")
+@options.output("Write the images here, as .npy, on the scale of the prior's.")
+@options.of_a_task
+@options.device
+@options.cluster
 def adapt(
     images: Path,
     prior: Path,
@@ -36,22 +39,23 @@ def adapt(
 
     IMAGES is an .npy, .npz, idx or CSV file with an image in each row, one image, or a folder.
     """
-    delivery = Delivery(**wanted)
-    delivery.check_for_array(images, prior)
-    source = delivery.read(images).items
+    from unpaired.cli import items
 
-    from unpaired.devices import choose_device
+    delivery = Delivery(**wanted)
+    items.check_for_array(delivery, images, prior)
+    source = items.read(images, delivery).items
+
     from unpaired.modelfile import is_model_file
     from unpaired.priors import lstm
     from unpaired.priors.bundled import load_prior
     from unpaired.tasks.adapt import Adapter
 
     means: dict[str, Any] = {"jobs": jobs, "seed": seed, "progress": not delivery.quiet}
-    means["device"] = choose_device(device)
+    means["device"] = options.device_name(device)
     if prior.is_file() and is_model_file(prior):
         fitted = load_prior(prior)
     else:
-        examples = delivery.read(prior).items
+        examples = items.read(prior, delivery).items
         with naming(images):  # before the minutes that training takes
             lstm.Scale(examples.shape, 0, 1).check(source.array)
         with naming(prior):
@@ -61,4 +65,4 @@ def adapt(
     adapter = Adapter(fitted, steps=steps, **means)
     with naming(images):
         adapted = adapter.transform(source.array)
-    delivery.array(adapter, source.array, adapted)
+    items.deliver_array(adapter, source.array, adapted, delivery)

@@ -28,18 +28,12 @@ from unpaired.errors import InputError, naming
 @options.known("Rows of source,target.")
 @click.option("--spelling", is_flag=True, help="Let words that are spelled alike attract.")
 @click.option("--different-units", is_flag=True, help="Ignore the columns' means and spreads.")
-@click.option(
-    "-o",
-    "--output",
-    type=options.TARGET,
-    help="Write the mapping here: .tsv, .csv, or .npy for each source's index in the target.",
+@options.output(
+    "Write the mapping here: .tsv, .csv, or .npy for each source's index in the target."
 )
 @options.save
-@options.report
-@options.as_json
 @options.seed
-@options.jobs
-@options.quiet
+@options.of_a_task
 def align(
     source: Path,
     target: Path,

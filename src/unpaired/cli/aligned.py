@@ -1,17 +1,13 @@
 """An aligner's input and results, for ``align`` and ``apply``."""
 
-import json
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import click
-
 from unpaired.atomic import write_atomically
-from unpaired.cli import options
-from unpaired.cli.delivery import Delivery
+from unpaired.cli.delivery import Delivery, Write, view_of
+from unpaired.cli.terminal import exit_by, tell
 from unpaired.errors import InputError, naming
 from unpaired.formats import arrays, lexicon, tables
 from unpaired.formats.outputs import read_prose
@@ -34,7 +30,7 @@ def read(path: Path, kind: str, quiet: bool, names: Sequence[object] = ()) -> An
     """A sheet, a text, or an array of words. A row of these ``names`` is a header."""
     if kind == "columns":
         sheet = read_sheet(path, names)
-        options.tell(f"Read {path} as {sheet}.", quiet)
+        tell(f"Read {path} as {sheet}.", quiet)
         return sheet
     if not arrays.is_numpy(path):
         return read_prose(path)
@@ -87,25 +83,11 @@ def _write_words(path: Path, result: Any) -> None:
 def _deliver(
     model: Aligner,
     delivery: Delivery,
-    write: Callable[[Path], None],
+    write: Write,
     text: str,
-    more: dict[str, str],
+    more: dict[str, Any],
 ) -> None:
-    """Every write is made even if another fails."""
-    options.tell(str(model.report_), delivery.quiet)
-    with ExitStack() as writes:
-        if delivery.save:
-            writes.callback(model.save, delivery.save)
-        if delivery.report:
-            from unpaired.views.aligned import write_aligned
-
-            writes.callback(write_aligned, delivery.report, model)
-        if delivery.output:
-            writes.callback(write, delivery.output)
-        if delivery.as_json:
-            found = {"mapping": model.mapping_, "confidence": model.confidence_, **more}
-            summary = {**model.report_.to_dict(), "alternatives": model.alternatives_, **found}
-            writes.callback(click.echo, json.dumps(summary))
-        elif not delivery.output:
-            writes.callback(click.echo, text.removesuffix("\n"))
-    options.exit_by(model.report_.verdict)
+    found = {"mapping": model.mapping_, "confidence": model.confidence_, **more}
+    found["alternatives"], text = model.alternatives_, text.removesuffix("\n") + "\n"
+    delivery.send(model.report_, found, text, write=write, view=view_of(model), save=model.save)
+    exit_by(model.report_.verdict)

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from unpaired.cli import options
-from unpaired.cli.delivery import Delivery, delivery_options
+from unpaired.cli.delivery import Delivery
+from unpaired.cli.terminal import exit_by
 from unpaired.errors import InputError, naming
 
 
@@ -16,7 +17,12 @@ from unpaired.errors import InputError, naming
     "items", type=click.Path(exists=True, allow_dash=True, path_type=Path), metavar="INPUT"
 )
 @click.option("--independent", is_flag=True, help="The items are not a sequence: judge each alone.")
-@delivery_options("Write the result here: .npy, .csv, .tsv or .txt; for pages, a folder.")
+@options.output(
+    "Write the result here: .npy, .csv, .tsv or .txt; for pages, a folder.", options.FILE_OR_FOLDER
+)
+@options.of_a_task
+@options.device
+@options.cluster
 def apply(
     model: Path, items: Path, independent: bool, jobs: int | None, device: str, **wanted: Any
 ) -> None:
@@ -25,13 +31,15 @@ def apply(
     The verdict is on its training, but an adapter, a key or a page reader also judges the input.
     """
     from unpaired.cli import aligned, plaintext, transcripts
+    from unpaired.cli.items import check_for_array, deliver_array, deliver_labels, read
+    from unpaired.formats import labels, tables
     from unpaired.formats.scans import pages_of
     from unpaired.tasks.align import Aligner
     from unpaired.tasks.decipher import Decipherer
     from unpaired.tasks.loading import load
     from unpaired.tasks.read import PageReader
 
-    if model.suffix.lower() in plaintext.KEY_SUFFIXES:
+    if model.suffix.lower() in tables.SUFFIXES:
         raise InputError(f"{model}: not a saved model; to use a key, run `decipher --known`")
     delivery, loaded = Delivery(**wanted), load(model)
     if not hasattr(loaded, "set_params"):
@@ -41,7 +49,7 @@ def apply(
         name, text = plaintext.read_cipher(items)
         with naming(name):
             result = loaded._apply(text)
-        options.exit_by(plaintext.deliver(loaded, name, result, delivery))
+        exit_by(plaintext.deliver(loaded, name, result, delivery))
         return
     if isinstance(loaded, Aligner):
         aligned.apply_to(loaded, items, delivery, [model, items])
@@ -53,15 +61,15 @@ def apply(
         return
     loaded.set_params(jobs=jobs, device=device, progress=not delivery.quiet)
     if hasattr(loaded, "predict_proba"):
-        delivery.check_for_labels(model, items)
-        source = delivery.read(items)
+        delivery.check(labels.SUFFIXES, [model, items])
+        source = read(items, delivery)
         with naming(items):
             source = source._replace(items=source.items.shaped_like(loaded.item_shape_))
-        delivery.labels(loaded, source, independent)
+        deliver_labels(loaded, source, independent, delivery)
         return
-    delivery.check_for_array(model, items)
-    rows = delivery.read(items).items.array
+    check_for_array(delivery, model, items)
+    rows = read(items, delivery).items.array
     rows = rows[:, 0] if rows.shape[1:] == (1,) else rows  # a column may be labels
     with naming(items):
         result = loaded.transform(rows)
-    delivery.array(loaded, rows, result)
+    deliver_array(loaded, rows, result, delivery)

@@ -5,17 +5,14 @@ import json
 from collections import Counter
 from typing import Any
 
-import click
-import joblib
-
 from unpaired.atomic import write_atomically
-from unpaired.cli import options
 from unpaired.cli.delivery import Delivery
-from unpaired.cli.plaintext import OVERRULE, summary_of
+from unpaired.cli.plaintext import OVERRULE, findings_of
+from unpaired.cli.terminal import show, tell
 from unpaired.errors import InputError
 from unpaired.formats.notation import body_of
 from unpaired.progress import progress_bar
-from unpaired.restarts import count_jobs
+from unpaired.restarts import count_jobs, spread
 from unpaired.tasks.decipher import Decipherer
 
 SUFFIXES = (".txt", ".jsonl")
@@ -29,21 +26,21 @@ def solve_lines(
     if not lines:
         raise InputError(f"{name}: there are only header lines; give one cipher on each line")
 
-    def solve(number: int, line: str) -> dict[str, Any]:
-        own = copy.copy(model).set_params(jobs=1, progress=False)
+    def solve(numbered: tuple[int, str]) -> dict[str, Any]:
+        (number, line), own = numbered, copy.copy(model).set_params(jobs=1, progress=False)
         try:
             own.fit(line, **clues)
         except InputError as error:  # one bad line does not cost the others
             return {"line": number, "verdict": "not_identified", "output": "", "error": str(error)}
-        return {"line": number, **summary_of(own, own._solved), "read_as": str(own._key.notation)}
+        found = own.report_.to_dict() | findings_of(own, own._solved)
+        return {"line": number, **found, "read_as": str(own._key.notation)}
 
     output, written = delivery.output, []
     as_json = delivery.as_json or (output is not None and output.suffix.lower() == ".jsonl")
     verdicts, readings, errors = Counter[str](), Counter[str](), []
-    parallel = joblib.Parallel(count_jobs(model.jobs), prefer="threads", return_as="generator")
     try:
         with progress_bar("Solving", len(lines), bool(output) and not delivery.quiet) as bar:
-            for result in parallel(joblib.delayed(solve)(*line) for line in lines):
+            for result in spread(solve, lines, count_jobs(model.jobs)):
                 verdicts[result["verdict"]] += 1
                 if "error" in result:
                     errors.append(f"{name}: line {result['line']}: {result['error']}")
@@ -53,17 +50,17 @@ def solve_lines(
                     json.dumps(result) if as_json else "{verdict}\t{output}".format(**result)
                 )
                 if delivery.as_json or not output:
-                    click.echo(written[-1])
+                    show(f"{written[-1]}\n")
                 bar.update()
     finally:
         if output and readings:
             write_atomically(output, "".join(f"{line}\n" for line in written).encode())
         if len(written) < len(lines):
-            click.echo(f"\nStopped after {len(written):,} of {len(lines):,} lines.", err=True)
+            tell(f"\nStopped after {len(written):,} of {len(lines):,} lines.")
     if not readings:
         raise InputError(errors[0])
     for error in errors:
-        click.echo(error, err=True)
+        tell(error)
     read = "; ".join(f"{count:,} as {reading}" for reading, count in readings.most_common())
     found = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
-    options.tell(f"Read the lines of {name}: {read} ({OVERRULE}).\n{found}.", delivery.quiet)
+    delivery.tell(f"Read the lines of {name}: {read} ({OVERRULE}).\n{found}.")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from unpaired.cli import options
-from unpaired.cli.delivery import Delivery, delivery_options
+from unpaired.cli.delivery import Delivery
 from unpaired.cli.prior import resolve_prior, summary_of
 from unpaired.errors import naming
 
@@ -42,7 +42,10 @@ from unpaired.errors import naming
 @options.steps("Training updates. [default: by the method and the number of items]")
 @options.save
 @options.seed
-@delivery_options("Write the labels here instead of to stdout: .npy, .csv, .tsv or .txt.")
+@options.output("Write the labels here instead of to stdout: .npy, .csv, .tsv or .txt.")
+@options.of_a_task
+@options.device
+@options.cluster
 def classify(
     items: Path,
     prior: str,
@@ -59,13 +62,14 @@ def classify(
 
     ITEMS is an .npy, .npz, idx or CSV file with an item in each row, or a folder of images.
     """
-    from unpaired.formats.labels import read_labels
+    from unpaired.cli.items import deliver_labels, read
+    from unpaired.formats.labels import SUFFIXES, read_labels
     from unpaired.priors.ngram import table_of
 
     delivery = Delivery(**wanted)
-    delivery.check_for_labels(items, labels, Path(prior))
-    fitted, source = resolve_prior(prior), delivery.read(items)
-    options.tell(f"The prior has {summary_of(fitted)}.", delivery.quiet)
+    delivery.check(SUFFIXES, [items, labels, Path(prior)])
+    fitted, source = resolve_prior(prior), read(items, delivery)
+    delivery.tell(f"The prior has {summary_of(fitted)}.")
     known = labels and read_labels(
         labels, len(source.items), source.names, table_of(fitted).alphabet
     )
@@ -85,4 +89,4 @@ def classify(
     )
     with naming(items):
         model.fit(source.items, labels=known)
-    delivery.labels(model, source, independent=False)
+    deliver_labels(model, source, False, delivery)

@@ -8,6 +8,7 @@ import click
 from unpaired.cli import options
 from unpaired.cli.delivery import Delivery
 from unpaired.cli.prior import resolve_language
+from unpaired.cli.terminal import exit_by
 from unpaired.errors import InputError, naming
 
 
@@ -42,18 +43,13 @@ from unpaired.errors import InputError, naming
     type=click.Choice(["words", "ignore", "symbol"]),
     help="What the cipher's spaces mean. [default: detected]",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=options.TARGET,
-    help="Write the text here (.txt), the key (.csv, .tsv) or an array of the letters (.npy).",
+@options.output(
+    "Write the text here (.txt), the key (.csv, .tsv) or an array of the letters (.npy)."
 )
 @options.save
-@options.report
-@options.as_json
 @options.seed
-@options.jobs
-@options.quiet
+@options.of_a_task
+@options.cluster
 def decipher(
     file: Path,
     prior: str | None,
@@ -92,4 +88,4 @@ def decipher(
     finally:
         if hasattr(model, "report_"):  # as it has after an interrupt, too
             plaintext.deliver(model, name, model._solved, delivery, f" ({plaintext.OVERRULE})")
-    options.exit_by(model.report_.verdict)
+    exit_by(model.report_.verdict)

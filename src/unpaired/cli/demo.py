@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from unpaired.cli import options
+from unpaired.cli import options, terminal
 from unpaired.errors import InputError
 
 PRIOR_LETTERS = 500_000
@@ -48,7 +48,7 @@ def demo(
     examples = code[letter_numbers(str(up.load_prior("en").sample(PRIOR_LETTERS, seed)))]
     held, pool = np.split(rng.permutation(len(digits.target)), [len(digits.target) // 4])
     items = digits.images[pool[spell(essay, digits.target[pool], rng)]].astype(np.uint8)
-    options.tell(f"Learning from {len(items):,} handwritten digits and 0 labels.", quiet)
+    terminal.tell(f"Learning from {len(items):,} handwritten digits and 0 labels.", quiet)
 
     prior = up.NGramPrior(order=4).fit(examples)
     model = up.SequenceClassifier(prior, device=device, jobs=jobs, seed=seed, progress=not quiet)
@@ -60,11 +60,11 @@ def demo(
     write_numpy(paths["items.npy"], items)
     write_numpy(paths["outputs.npy"], examples.astype(np.uint8))
     write_numpy(paths["held-out.npy"], digits.images[held].astype(np.uint8))
-    options.tell(f"{model.report_}\nThe report is {paths['report.html']}.", quiet)
+    terminal.tell(f"{model.report_}\nThe report is {paths['report.html']}.", quiet)
     if as_json:
         result = model.report_.to_dict()
         result["figures"]["test_error"] = error
         click.echo(json.dumps(result))
     else:
         click.echo(f"Error on {len(held)} held-out images: {error:.1%}")
-    options.exit_by(model.report_.verdict)
+    terminal.exit_by(model.report_.verdict)

@@ -1,9 +1,9 @@
 """The flags that commands share, so that each means the same everywhere."""
 
 import os
-import re
-import sys
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,11 @@ import click
 
 from unpaired.errors import InputError
 
-NOT_IDENTIFIED = 3
-_CONTROLS = re.compile("[\0-\x08\x0b\x0d-\x1f\x7f-\x9f\ud800-\udfff]")
-
 EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_STDIN = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 TARGET = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(path_type=Path)
 
 save = click.option("--save", type=TARGET, metavar="MODEL", help="Save the model, for `apply`.")
@@ -42,10 +40,40 @@ device = click.option(
 quiet = click.option("--quiet", is_flag=True, help="Show no progress or summary.")
 
 
+def output(meaning: str, kind: click.Path = TARGET) -> Callable[[Any], Any]:
+    return click.option("-o", "--output", type=kind, help=meaning)
+
+
+def cluster(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def connected(cluster: str | None, **flags: Any) -> None:
+        import unpaired
+
+        with nullcontext() if cluster is None else unpaired.on_cluster(cluster):
+            command(**flags)
+
+    meaning = "Share the work among the workers of this Dask scheduler."
+    return click.option("--cluster", metavar="ADDRESS", help=meaning)(connected)
+
+
+def device_name(name: str) -> str:
+    """``name``, once it is known to be here; a cluster's workers look for themselves."""
+    from unpaired.devices import choose_device
+    from unpaired.restarts import CLUSTER
+
+    if not CLUSTER.get():
+        choose_device(name)
+    return name
+
+
+def of_a_task(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags of every command that gives a verdict."""
+    return report(as_json(jobs(quiet(command))))
+
+
 def folder(default: str, meaning: str) -> Callable[[Any], Any]:
-    kind = click.Path(file_okay=False, path_type=Path)
     return click.option(
-        "-o", "--output", "folder", type=kind, default=default, show_default=True, help=meaning
+        "-o", "--output", "folder", type=FOLDER, default=default, show_default=True, help=meaning
     )
 
 
@@ -86,24 +114,3 @@ def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None]
         if not os.access(place if place.exists() else place.parent, os.W_OK):
             raise InputError(f"{target}: it may not be written; choose another place")
         taken.add(place)
-
-
-def exit_by(verdict: str) -> None:
-    """Mark a guess, however quiet the command is."""
-    if verdict == "not_identified":
-        click.echo("not_identified: the result is only a best guess.", err=True)
-        click.get_current_context().exit(NOT_IDENTIFIED)
-
-
-def show(text: str) -> None:
-    """Print a result. On a terminal no character of the user's may act as a control code."""
-    click.echo(harmless(text) if sys.stdout.isatty() else text, nl=False, color=True)
-
-
-def harmless(text: str) -> str:
-    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
-
-
-def tell(message: str, quiet: bool) -> None:
-    if not quiet:
-        click.echo(harmless(message), err=True)

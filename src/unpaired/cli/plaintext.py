@@ -1,25 +1,21 @@
 """A cipher's way in and its plaintext's way out, for ``decipher`` and ``apply``."""
 
-import json
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import click
-
 from unpaired.alphabet import show
 from unpaired.atomic import write_atomically
-from unpaired.cli import options
-from unpaired.cli.delivery import Delivery
+from unpaired.cli import terminal
+from unpaired.cli.delivery import Delivery, view_of
 from unpaired.errors import InputError, naming
-from unpaired.formats.arrays import write_numpy
+from unpaired.formats.arrays import is_numpy, write_numpy
 from unpaired.formats.keys import write_key
-from unpaired.formats.text import decode, read_bytes
+from unpaired.formats.tables import SUFFIXES as KEY_SUFFIXES
+from unpaired.formats.text import decode, read_bytes, read_stream
 from unpaired.tasks.decipher import Decipherer
 from unpaired.tasks.decipher_key import UNKNOWN, Plaintext
 
-KEY_SUFFIXES = (".csv", ".tsv")
 SUFFIXES = (".txt", *KEY_SUFFIXES, ".npy")
 OVERRULE = "--split and --spaces overrule that"
 
@@ -28,16 +24,15 @@ def read_cipher(file: Path) -> tuple[str, str]:
     """The file's name for messages, and its text."""
     piped = str(file) == "-"
     with naming(name := "standard input" if piped else str(file)):
-        data = sys.stdin.buffer.read() if piped else read_bytes(file)
+        data = read_stream(sys.stdin.buffer) if piped else read_bytes(file)
         if not (text := decode(data, prose=False)).strip():
             raise InputError("it is empty; give the ciphertext")
         return name, text
 
 
-def summary_of(model: Decipherer, plaintext: Plaintext) -> dict[str, Any]:
-    """What ``--json`` prints."""
+def findings_of(model: Decipherer, plaintext: Plaintext) -> dict[str, Any]:
+    """What ``--json`` prints besides the report."""
     return {
-        **model._report_on(plaintext).to_dict(),
         "output": plaintext.text,
         "language": model.language_,
         "kind": model.kind_,
@@ -49,32 +44,22 @@ def summary_of(model: Decipherer, plaintext: Plaintext) -> dict[str, Any]:
 def deliver(
     model: Decipherer, name: str, plaintext: Plaintext, delivery: Delivery, hint: str = ""
 ) -> str:
-    """Returns the verdict. Every write is made even if another fails."""
-    output, key, report = delivery.output, model._key, model._report_on(plaintext)
-    lines = [
-        f"Read {name} as {plaintext.cipher}{hint}.",
-        f"The best fit is a {model.kind_} cipher in {key.language.name}.",
-        str(report),
-    ]
+    """Returns the verdict."""
+    key, report, text = model._key, model._report_on(plaintext), f"{plaintext.text}\n"
+    delivery.tell(f"Read {name} as {plaintext.cipher}{hint}.")
+    delivery.tell(f"The best fit is a {model.kind_} cipher in {key.language.name}.")
     if new := [show(entry.symbol) for entry in plaintext.entries if entry.letter == UNKNOWN]:
-        lines.append(f"Not in the key, and so shown as {UNKNOWN}: {' '.join(new[:40])}")
-    options.tell("\n".join(lines), delivery.quiet)
-    suffix = output.suffix.lower() if output else ""
-    with ExitStack() as writes:
-        if delivery.save:
-            writes.callback(model.save, delivery.save)
-        if delivery.report:
-            from unpaired.views.deciphered import write_deciphered
+        delivery.tell(f"Not in the key, and so shown as {UNKNOWN}: {' '.join(new[:40])}")
 
-            writes.callback(write_deciphered, delivery.report, model, plaintext)
-        if output and suffix in KEY_SUFFIXES:
-            writes.callback(write_key, output, key.entries, report.verdict)
-        elif output and suffix == ".npy":
-            writes.callback(write_numpy, output, plaintext.labels)
-        elif output:
-            writes.callback(write_atomically, output, f"{plaintext.text}\n".encode())
-        if delivery.as_json:
-            writes.callback(click.echo, json.dumps(summary_of(model, plaintext)))
-        elif not output or suffix in KEY_SUFFIXES:
-            writes.callback(click.echo, plaintext.text)
+    def write(path: Path) -> None:
+        if path.suffix.lower() in KEY_SUFFIXES:
+            terminal.show("" if delivery.as_json else text)
+            write_key(path, key.entries, report.verdict)
+        elif is_numpy(path):
+            write_numpy(path, plaintext.labels)
+        else:
+            write_atomically(path, text.encode())
+
+    found, view = findings_of(model, plaintext), view_of(model, plaintext)
+    delivery.send(report, found, text, write=write, view=view, save=model.save)
     return report.verdict

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from unpaired.cli import options
+from unpaired.cli import options, terminal
 from unpaired.errors import InputError, naming
 
 if TYPE_CHECKING:
@@ -57,7 +57,11 @@ def summary_of(prior: "NGramPrior") -> str:
 
 
 def _build(
-    files: list[Path], order: int = ORDER, form: str | None = None, split: "Split | None" = None
+    files: list[Path],
+    order: int = ORDER,
+    form: str | None = None,
+    split: "Split | None" = None,
+    jobs: int | None = None,
 ) -> "NGramPrior":
     from unpaired.formats.outputs import read_outputs, read_prose
     from unpaired.priors.ngram import NGramPrior
@@ -70,7 +74,7 @@ def _build(
         else [sequence for file in files for sequence in read_outputs(file, split)]
     )
     with naming(", ".join(map(str, files))):
-        return NGramPrior(order, form=form).fit(outputs)
+        return NGramPrior(order, form=form, jobs=jobs).fit(outputs)
 
 
 def _train(files: tuple[Path, ...], **settings: Any) -> "LSTMPrior":
@@ -132,13 +136,13 @@ def build(
         if order or form or split:
             raise InputError("--order, --form and --split are for --kind ngram; leave them out")
         _train(files, steps=steps, progress=not quiet, **means).save(output)
-        options.tell("Saved an lstm prior.", quiet)
+        terminal.tell("Saved an lstm prior.", quiet)
         return
     if steps:
         raise InputError("--steps is for --kind lstm; leave it out")
-    built = _build(list(files), order or ORDER, form, split)
+    built = _build(list(files), order or ORDER, form, split, means["jobs"])
     built.save(output)
-    options.tell(f"Saved an ngram prior of order {built.order} over {summary_of(built)}.", quiet)
+    terminal.tell(f"Saved an ngram prior of order {built.order} over {summary_of(built)}.", quiet)
 
 
 @prior.command("list")
@@ -170,9 +174,10 @@ def show(name: str, as_json: bool) -> None:
     from unpaired.views import priors
 
     if isinstance(found := resolve_prior(name), NGramPrior):
-        click.echo(json.dumps(priors.facts_of(found)) if as_json else priors.describe(found))
+        text = json.dumps(priors.facts_of(found)) if as_json else priors.describe(found)
     else:
         from unpaired.priors import lstm
 
         facts = lstm.facts_of(found)
-        click.echo(json.dumps(facts) if as_json else priors.describe_lstm(facts))
+        text = json.dumps(facts) if as_json else priors.describe_lstm(facts)
+    terminal.show(f"{text}\n")

@@ -14,19 +14,11 @@ from unpaired.cli.prior import resolve_language
 @click.argument("pages", type=options.EXISTING, nargs=-1, required=True, metavar="PAGE...")
 @options.language(required=True)
 @options.known("Rows of group,text, with the numbers from the report of the same pages and seed.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Write each page here, as NAME.txt and NAME.hocr.",
-)
+@options.output("Write each page here, as NAME.txt and NAME.hocr.", options.FOLDER)
 @options.save
-@options.report
-@options.as_json
 @options.seed
-@options.jobs
-@options.quiet
+@options.of_a_task
+@options.cluster
 def read(
     pages: tuple[Path, ...],
     prior: str,

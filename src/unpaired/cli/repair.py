@@ -1,13 +1,15 @@
 """``unpaired repair``."""
 
-import json
-from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
 from unpaired.cli import options
+from unpaired.cli.delivery import Delivery, view_of
 from unpaired.cli.prior import resolve_language
+from unpaired.cli.terminal import exit_by, tell
 from unpaired.errors import InputError
 
 
@@ -16,56 +18,42 @@ from unpaired.errors import InputError
 @options.language(required=False)
 @options.known("Rows of font:code,text. A key saved with -o is such a file.")
 @click.option("--check", is_flag=True, help="Only say which fonts are broken.")
-@click.option(
-    "-o",
-    "--output",
-    type=options.TARGET,
-    help="Write the repaired PDF here (.pdf), its text (.txt) or the key (.csv, .tsv).",
-)
-@options.report
-@options.as_json
+@options.output("Write the repaired PDF here (.pdf), its text (.txt) or the key (.csv, .tsv).")
 @options.seed
-@options.jobs
-@options.quiet
+@options.of_a_task
 def repair(
     file: Path,
     prior: str | None,
     known: Path | None,
     check: bool,
-    output: Path | None,
-    report: Path | None,
-    as_json: bool,
     seed: int,
     jobs: int | None,
-    quiet: bool,
+    **wanted: Any,
 ) -> None:
     """Repair a PDF that looks fine but extracts as garbage, or text with (cid:N) codes in it.
 
     FILE is never changed. A glyph that stays uncertain becomes U+FFFD, and is listed.
     """
     from unpaired.formats.keys import read_key
-    from unpaired.tasks.repair import repair_pdf
+    from unpaired.tasks.repair import SIGNED, repair_pdf
 
-    if check and output:
+    delivery = Delivery(**wanted)
+    if check and delivery.output:
         raise InputError("--check writes nothing; leave out either it or -o")
-    options.check_targets([output, report], [file, known, Path(prior) if prior else None])
+    sources = [file, known, Path(prior) if prior else None]
+    options.check_targets([delivery.output, delivery.report], sources)
     language, key = prior and resolve_language(prior), known and read_key(known)
-    result = repair_pdf(file, output, prior=language, known=key, jobs=jobs, seed=seed)
-    options.tell(str(result.report), quiet or check)
-    if quiet and result.mapping and output and result._pdf and result._pdf.is_signed:
-        click.echo("Warning: a rewritten PDF voids its digital signature.", err=True)
-    with ExitStack() as writes:
-        if as_json:
-            found = {"fonts": result.fonts, "language": result.language, "mapping": result.mapping}
-            found |= {} if check else {"output": result.text}
-            writes.callback(click.echo, json.dumps(result.report.to_dict() | found))
-        elif check:
-            writes.callback(options.show, "".join(f"{s}\t{f}\n" for f, s in result.fonts.items()))
-        elif not output:
-            writes.callback(options.show, result.text)
-        if report:
-            from unpaired.views.repaired import write_repaired
-
-            writes.callback(write_repaired, report, result)
-    if not check:
-        options.exit_by(result.verdict)
+    result = repair_pdf(file, delivery.output, prior=language, known=key, jobs=jobs, seed=seed)
+    found: dict[str, Any] = {
+        "fonts": result.fonts,
+        "language": result.language,
+        "mapping": result.mapping,
+    }
+    if check:
+        listing = "".join(f"{status}\t{font}\n" for font, status in result.fonts.items())
+        replace(delivery, quiet=True).send(result.report, found, listing, view=view_of(result))
+        return
+    if delivery.quiet and any(finding.text == SIGNED for finding in result.report.evidence):
+        tell(SIGNED)
+    delivery.send(result.report, found | {"output": result.text}, result.text, view=view_of(result))
+    exit_by(result.verdict)

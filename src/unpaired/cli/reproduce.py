@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from unpaired.atomic import write_atomically
-from unpaired.cli import options
+from unpaired.cli import options, terminal
 from unpaired.errors import InputError, naming
 from unpaired.paper import EXPERIMENTS
 
@@ -68,7 +68,7 @@ def reproduce(
         setup.data.check()
     results = {}
     for each in EXPERIMENTS if name == "all" else [name]:
-        options.tell(f"Running {each}.", quiet)
+        terminal.tell(f"Running {each}.", quiet)
         with naming(each):
             result = pkgutil.resolve_name(f"unpaired.paper.{EXPERIMENTS[each]}")(setup)
         results[each] = result.rows
@@ -81,7 +81,7 @@ def reproduce(
             result.picture.savefig(buffer := io.BytesIO(), format="png", dpi=120)
             folder.mkdir(parents=True, exist_ok=True)
             write_atomically(path, buffer.getvalue())
-            options.tell(f"The picture is {path}.", quiet)
+            terminal.tell(f"The picture is {path}.", quiet)
     if as_json:
         click.echo(json.dumps({"seed": seed, "quick": quick, **_summary(results)}))
 

@@ -1,15 +1,12 @@
 """A page reader's results, for ``read`` and ``apply``."""
 
-import json
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
-
-import click
 
 from unpaired.atomic import write_atomically
 from unpaired.cli import options
-from unpaired.cli.delivery import Delivery
+from unpaired.cli.delivery import Delivery, view_of
+from unpaired.cli.terminal import exit_by, tell
 from unpaired.errors import InputError
 from unpaired.formats.scans import Page
 from unpaired.tasks.read import PageReader
@@ -45,7 +42,7 @@ def deliver(
     if delivery.save and model._font:
         model.save(delivery.save)
     elif delivery.save:
-        options.tell(f"No typeface was learned, so {delivery.save} was not written.", False)
+        tell(f"No typeface was learned, so {delivery.save} was not written.")
 
     def write(result: PageResult) -> None:
         texts[name := result.page.name] = result.transcript.text
@@ -65,17 +62,8 @@ def deliver(
         write(result)
     if all(page.fault for page in tally.pages):
         raise InputError(f"{pages[0].label}: {tally.pages[0].fault}")
-    report, text = (
-        model._report_on(tally),
-        PAGE_BREAK.join(texts.get(page.name, "") for page in pages),
-    )
-    options.tell(str(report), delivery.quiet)
-    with ExitStack() as writes:
-        if delivery.as_json:
-            found = {"output": text, "pages": texts, "mapping": model.mapping_}
-            writes.callback(click.echo, json.dumps(report.to_dict() | found))
-        elif not delivery.output:
-            writes.callback(options.show, text)
-        if gallery and delivery.report:
-            writes.callback(gallery.write, delivery.report, model, report)
-    options.exit_by(report.verdict)
+    report = model._report_on(tally)
+    text = PAGE_BREAK.join(texts.get(page.name, "") for page in pages)
+    found = {"output": text, "pages": texts, "mapping": model.mapping_}
+    delivery.send(report, found, text, view=view_of(model, gallery, report))
+    exit_by(report.verdict)

@@ -2,13 +2,11 @@
 
 import io
 import math
-import tokenize
-import zipfile
-import zlib
 from pathlib import Path
 
 import numpy as np
 
+from unpaired import limits
 from unpaired.arrays import Array
 from unpaired.atomic import write_atomically
 from unpaired.errors import InputError
@@ -30,8 +28,12 @@ def read_numpy(path: Path) -> dict[str, Array]:
         if isinstance(loaded, np.ndarray):
             return {"": loaded}
         with loaded:
+            size = sum(member.file_size for member in loaded.zip.infolist())
+            limits.check_bytes(size, limits.TABLE_BYTES, "save one .npy, which may be any size")
             return {name: np.asarray(array) for name, array in loaded.items()}
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error, tokenize.TokenError) as error:
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # NumPy and zipfile raise whatever a damaged header leads them to
         if "object" in str(error).lower():
             raise InputError(
                 "it holds Python objects, often from rows of unequal length, and those are never "

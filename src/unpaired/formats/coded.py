@@ -9,10 +9,10 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from unpaired import limits
 from unpaired.arrays import Array, Ints
 from unpaired.errors import InputError
 
-MAX_CODES = 20_000  # different ones, in all the fonts together
 SOUND_LINE = 12  # characters with no code among them
 CELL, EM, BASELINE, INDENT = 96, 48, 66, 16  # pixels, of a glyph's picture
 _PIECE = re.compile(r"(\(cid:\d{1,6}\)|[^ \t\n\f])([ \t\n\f]*)")
@@ -101,8 +101,10 @@ def numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:
     """The different keys in the order of their first use, and the text as places among those."""
     places: dict[Key, int] = {}
     symbols = np.array([places.setdefault(key, len(places)) for key in keys], np.int64)
-    if len(places) > MAX_CODES:
-        raise InputError(f"it has more than {MAX_CODES:,} different glyphs, the limit; split it")
+    if len(places) > limits.PDF_GLYPHS:
+        raise InputError(
+            f"it has more than {limits.PDF_GLYPHS:,} different glyphs, the limit; split it"
+        )
     return list(places), symbols
 
 

@@ -1,11 +1,15 @@
 """Image files and folders of them."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from natsort import natsorted, ns
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
+from unpaired import limits
 from unpaired.arrays import Array
 from unpaired.errors import InputError, naming
 
@@ -23,7 +27,9 @@ SUFFIXES = {
     ".webp",
 }
 FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")  # Pillow runs a program for EPS
+_SMALLER = "scale the images down, or save them as one .npy, which may be any size"
 DAMAGE = (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, OverflowError)
+_TOO_LARGE = f"it is past the limit of {limits.PIXELS:,} pixels; scale it down"
 
 
 def list_folder(folder: Path) -> list[list[Path]]:
@@ -57,6 +63,7 @@ def read_images(files: list[Path]) -> Array:
                     f"it is {sizes[0]} pixels but {files[0].name} is {sizes[1]}; "
                     "resize or pad all images to one size"
                 )
+        limits.check_bytes(images[-1].nbytes * len(files), limits.TABLE_BYTES, _SMALLER)
     if any(image.ndim == 3 for image in images):
         images = [image if image.ndim == 3 else np.dstack([image] * 3) for image in images]
     return np.stack(images)
@@ -64,18 +71,36 @@ def read_images(files: list[Path]) -> Array:
 
 def read_image(path: Path) -> Array:
     """Grey or RGB pixels from 0 to 255, upright, with white behind anything transparent."""
-    try:
-        with Image.open(path, formats=FORMATS) as opened:
-            image, frames = ImageOps.exif_transpose(opened), getattr(opened, "n_frames", 1)
-            frames = 1 if opened.format == "MPO" else frames  # a camera's JPEG with its previews
-    except (*DAMAGE, Image.DecompressionBombError) as error:
-        raise InputError(f"the image cannot be read ({error}); replace or remove it") from None
+    with opened(path) as file:
+        check_size(*file.size)
+        image, frames = ImageOps.exif_transpose(file), getattr(file, "n_frames", 1)
+        frames = 1 if file.format == "MPO" else frames  # a camera's JPEG with its previews
     if frames > 1:
         raise InputError(f"it holds {frames} pictures; save each as a file of its own")
     if image.mode.startswith(("I", "F")):
         return np.asarray(image, np.float32) / (1 if image.mode == "F" else 257)
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     return np.asarray(on_white(image).convert(mode))
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Image.Image]:
+    """The image, not yet decoded. Whatever is wrong with it, then or later, is an InputError."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+            yield image
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise InputError(_TOO_LARGE) from None
+    except DAMAGE as error:
+        cause = "it is no image" if isinstance(error, UnidentifiedImageError) else error
+        raise InputError(f"it cannot be read ({cause}); save it as PNG, JPEG or TIFF") from None
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > limits.PIXELS:
+        raise InputError(_TOO_LARGE)
 
 
 def on_white(image: Image.Image) -> Image.Image:

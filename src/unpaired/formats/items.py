@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from natsort import natsorted
 
+from unpaired import limits
 from unpaired.arrays import Array
 from unpaired.errors import InputError, naming
 from unpaired.formats import arrays, images, tables, text
@@ -34,7 +35,7 @@ def read_items(path: Path) -> ItemFile:
             items, names = Items.of(images.read_images([path])), [path.name]
         elif arrays.is_numpy(path):
             items, notes = _choose(arrays.read_numpy(path))
-        elif arrays.is_idx(data := text.read_bytes(path)):
+        elif arrays.is_idx(data := text.read_bytes(path, limits.TABLE_BYTES)):
             items = Items.of(arrays.parse_idx(data))
         else:
             values, lengths, notes = tables.read_numbers(text.decode(data))

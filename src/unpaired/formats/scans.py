@@ -1,29 +1,24 @@
 """Scanned pages, each decoded only when it is wanted."""
 
 import os
-import warnings
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps
 
+from unpaired import limits
 from unpaired.arrays import Array
 from unpaired.errors import InputError, naming
 from unpaired.formats import images
-
-MAX_PIXELS = 80_000_000  # A3 at 600 dots an inch has 70 million
-MAX_FRAMES = 10_000
 
 
 class Page(NamedTuple):
     name: str
     """Fit for a file's stem, and no other page's."""
     source: Any
-    """A path, an image or an array."""
+    """A path, an image or an array; see also ``decoded``."""
     frame: int = 0
 
     @property
@@ -34,12 +29,21 @@ class Page(NamedTuple):
 
     def grey(self) -> Array:
         """Its pixels as bytes, upright, with white behind anything transparent."""
+        if isinstance(self.source, InputError):
+            raise self.source
         if not isinstance(self.source, Path):
             return _grey(self.source)
-        with _opened(self.source) as image:
+        with images.opened(self.source) as image:
             image.seek(self.frame)
-            _check_size(*image.size)
+            images.check_size(*image.size)
             return _grey(ImageOps.exif_transpose(image))
+
+    def decoded(self) -> "Page":
+        """With its pixels, or what is wrong with it, in place of a file that only we can open."""
+        try:
+            return self._replace(source=self.grey())
+        except InputError as error:
+            return self._replace(source=error)
 
 
 def pages_of(given: Any) -> list[Page]:
@@ -82,8 +86,8 @@ def _frames(path: Path) -> list[Page]:
     """A TIFF's pages up to any damage, which the page that has it will report."""
     count = 1
     try:
-        with _opened(path) as image:
-            while image.format == "TIFF" and count <= MAX_FRAMES:
+        with images.opened(path) as image:
+            while image.format == "TIFF" and count <= limits.FRAMES:
                 count += 1
                 try:
                     image.seek(count - 1)
@@ -92,48 +96,22 @@ def _frames(path: Path) -> list[Page]:
                     break
     except InputError:
         pass
-    if count > MAX_FRAMES:
-        raise InputError(f"{path}: it is past the limit of {MAX_FRAMES:,} pages; split it")
+    if count > limits.FRAMES:
+        raise InputError(f"{path}: it is past the limit of {limits.FRAMES:,} pages; split it")
     if count == 1:
         return [Page(path.stem, path)]
     return [Page(f"{path.stem}-{frame + 1:04}", path, frame) for frame in range(count)]
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
-    try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(path, formats=images.FORMATS) as image,
-        ):
-            yield image
-    except InputError:
-        raise
-    except Image.DecompressionBombError:
-        raise _too_large() from None
-    except images.DAMAGE as error:
-        cause = "it is no image" if isinstance(error, UnidentifiedImageError) else error
-        raise InputError(f"it cannot be read ({cause}); save it as PNG, JPEG or TIFF") from None
-
-
-def _check_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS:
-        raise _too_large()
-
-
-def _too_large() -> InputError:
-    return InputError(f"it is past the limit of {MAX_PIXELS:,} pixels; scale it down")
-
-
 def _grey(source: Any) -> Array:
     if isinstance(source, Image.Image):
-        _check_size(*source.size)
+        images.check_size(*source.size)
         if not source.mode.startswith(("I", "F")):
             return np.asarray(images.on_white(source).convert("L"))
     array = np.asarray(source)
     if not (_is_picture(array) and array.size and array.dtype.kind in "biuf"):
         raise InputError("it is no image; give an array of (height, width), or with colours last")
-    _check_size(*array.shape[:2])
+    images.check_size(*array.shape[:2])
     if array.dtype != np.uint8:
         array = np.nan_to_num(array.astype(np.float32), posinf=0, neginf=0)
         array = ((array - array.min()) * (255 / (np.ptp(array) or 1))).astype(np.uint8)

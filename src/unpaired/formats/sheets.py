@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from unpaired import limits
 from unpaired.arrays import Array, Floats
 from unpaired.errors import InputError, naming
 from unpaired.formats import arrays, tables, text
@@ -104,7 +105,7 @@ def read_sheet(path: Path, expected: Sequence[object] = ()) -> Sheet:
     with naming(path):
         if arrays.is_numpy(path):
             return Sheet.of(arrays.read_only_array(path))
-        if arrays.is_idx(data := text.read_bytes(path)):
+        if arrays.is_idx(data := text.read_bytes(path, limits.TABLE_BYTES)):
             return Sheet.of(arrays.parse_idx(data))
         return _from_text(text.decode(data), set(map(str, expected)))
 

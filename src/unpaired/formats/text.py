@@ -2,14 +2,15 @@
 
 import codecs
 import gzip
+import io
 import re
 import unicodedata
 import zlib
 from pathlib import Path
+from typing import BinaryIO
 
+from unpaired import limits
 from unpaired.errors import InputError
-
-MAX_UNPACKED_BYTES = 1 << 31
 
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19\x1b-\x1f]")
 _MARKS = [
@@ -20,21 +21,31 @@ _SAMPLE, _MOST_SCRIPTS = 1 << 14, 5
 _WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or code for code in range(0x80, 0xA0)}
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = limits.TEXT_BYTES) -> bytes:
     """The file's content, unpacked if it is gzipped."""
+    limits.check_bytes(path.stat().st_size, limit)
     with path.open("rb") as file:
-        if file.peek(2)[:2] != b"\x1f\x8b":
-            data = file.read()
-        else:
-            try:
-                data = gzip.open(file).read(MAX_UNPACKED_BYTES + 1)  # noqa: SIM115
-            except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-                raise InputError(f"the gzip data is damaged ({error}); copy it again") from None
-            if len(data) > MAX_UNPACKED_BYTES:
-                raise InputError("it unpacks to more than 2 GiB; unpack it first")
+        data = read_stream(file, limit)
+    if data[:2] == b"\x1f\x8b":
+        try:
+            with gzip.open(io.BytesIO(data)) as unpacked:
+                # Measured before it is kept, as the size that it states may be false.
+                limits.check_bytes(unpacked.seek(limit + 1), limit)
+            data = gzip.decompress(data)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"the gzip data is damaged ({error}); copy it again") from None
     if not data:
         raise InputError("the file is empty; check that it was written in full")
     return data
+
+
+def read_stream(stream: BinaryIO, limit: int = limits.TEXT_BYTES) -> bytes:
+    """All of a stream, which may be a pipe that has no end."""
+    buffer = io.BytesIO()
+    while piece := stream.read(limits.MB):
+        buffer.write(piece)
+        limits.check_bytes(buffer.tell(), limit)
+    return buffer.getvalue()
 
 
 def decode(data: bytes, prose: bool = True) -> str:

@@ -17,7 +17,7 @@ from unpaired.kernels.lanes import NARROW_LANES, add, as_floats, fill, load, pea
 from unpaired.kernels.runtime import kernel
 
 MAX_ORDER = 4
-MAX_LETTERS = 256
+MAX_LETTERS = 256  # as limits.CIPHER_LETTERS, which numba's cache would not see change
 NATS_A_UNIT = 1 / 16
 
 _DIGITS = MAX_ORDER - 1  # a row's number is the letters around its place, read in base K

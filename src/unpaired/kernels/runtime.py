@@ -15,7 +15,7 @@ def kernel(function: Function) -> Function:
     """Compile ``function`` on first use, releasing the GIL so that threads can share the work.
 
     numba's own ``parallel=True`` would reset torch's thread count. Its cache does not notice
-    edits in other files, so a kernel calls only kernels of its own module.
+    edits in other files, so delete ``__pycache__`` after editing a kernel that another calls.
     """
     options: dict[str, Any] = {
         "nogil": True,

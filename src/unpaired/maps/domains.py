@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from unpaired import limits
 from unpaired.alphabet import Alphabet, as_symbols
 from unpaired.arrays import Array, Floats, Ints
 from unpaired.errors import InputError, one_of
@@ -19,7 +20,6 @@ from unpaired.maps.scaling import sample_of
 Cost = Callable[[Tensor, Tensor], Tensor]
 """From outputs and rows, both (batch, features), to their mean cost."""
 
-MAX_FEATURES = 8192
 CUSTOM = "custom"
 
 COSTS: dict[str, Cost] = {
@@ -72,9 +72,9 @@ class Domain:
         return cls(name, items.shape)
 
     def __post_init__(self) -> None:
-        if self.width > MAX_FEATURES:
+        if self.width > limits.FEATURES:
             raise InputError(
-                f"{self.width:,} features are past the limit of {MAX_FEATURES:,}; "
+                f"{self.width:,} features are past the limit of {limits.FEATURES:,}; "
                 "keep the commonest, or reduce them first"
             )
 

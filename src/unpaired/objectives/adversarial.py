@@ -15,7 +15,8 @@ from unpaired.errors import InputError, naming, one_of, whole_number
 from unpaired.kernels import trie
 from unpaired.maps.critic import Critic
 from unpaired.maps.weights import initialise
-from unpaired.objectives.padding import LEAST_LOG, Lengths, unpad, window_starts
+from unpaired.objectives.padding import LEAST_LOG, Lengths, shared_windows, unpad, window_starts
+from unpaired.objectives.ranks import Ranks
 from unpaired.priors.ngram import NGramPrior, table_of
 from unpaired.priors.table import CountTable
 from unpaired.restarts import generator
@@ -30,6 +31,16 @@ PAPER_WINDOW, PAPER_KERNEL = 20, 7
 class _Real(NamedTuple):
     symbols: Ints
     starts: Ints
+
+
+class _Batch(NamedTuple):
+    rows: Tensor
+    windows: Tensor
+    """(windows, order): places in ``rows``."""
+    place: slice
+    """Of these windows among the ``total`` of all ranks, for each of which chance is drawn."""
+    total: int
+    ranks: Ranks
 
 
 class AdversarialLoss(nn.Module):
@@ -57,6 +68,8 @@ class AdversarialLoss(nn.Module):
         Real label sequences to take windows from. By default they are drawn from the prior.
     seed
         For the critic's weights and all that is drawn.
+    across_ranks
+        As for ``NGramLoss``. The ranks then train one critic between them.
     """
 
     def __init__(
@@ -67,6 +80,7 @@ class AdversarialLoss(nn.Module):
         recipe: str = "stable",
         examples: Any = None,
         seed: int | None = 0,
+        across_ranks: Any = True,
     ) -> None:
         super().__init__()
         table, self.recipe = table_of(prior), one_of("recipe", recipe, RECIPES)
@@ -83,6 +97,7 @@ class AdversarialLoss(nn.Module):
                 width = min(max(64, 6 * self._classes), 256)
                 self.critic = Critic(self._classes, (self.order, 1), width)
                 self._optimiser = torch.optim.Adam(self.parameters(), 3e-3, betas=(0.5, 0.98))
+        self.across_ranks, self._is_shared = across_ranks, False
         self._place: tuple[torch.device, torch.dtype] | None = None
         self._real = _real_windows(table, examples, self.order, self._rng)
 
@@ -90,10 +105,15 @@ class AdversarialLoss(nn.Module):
         """The loss, for logits (batch, time, classes) of which ``lengths`` are real."""
         rows, bounds = unpad(logits, lengths, self._classes)
         self._follow(rows)
+        ranks, is_paper = Ranks.of(self, self.across_ranks), self.recipe == "paper"
+        if ranks.group is not None and not self._is_shared:
+            self._is_shared = True
+            ranks.copy_first(self.critic)
+        stride = self.order if is_paper else 1
+        starts, place, count = shared_windows(bounds, self.order, stride, ranks, rows.device)
+        batch = _Batch(rows, starts[:, None] + torch.arange(self.order), place, count, ranks)
         with torch.autocast(rows.device.type, enabled=False):
-            if self.recipe == "paper":
-                return self._on_outputs(rows[self._windows(bounds, stride=self.order)])
-            return self._on_draws(rows, self._windows(bounds, stride=1))
+            return self._on_outputs(batch) if is_paper else self._on_draws(batch)
 
     def _follow(self, rows: Tensor) -> None:
         """Bring the critic and its optimiser to the device and type of ``rows``."""
@@ -103,24 +123,23 @@ class AdversarialLoss(nn.Module):
                 self.critic.to(*self._place)
                 self._optimiser.load_state_dict(self._optimiser.state_dict())  # which moves it
 
-    def _windows(self, bounds: Ints, stride: int) -> Tensor:
-        starts = window_starts(bounds, self.order, stride)
-        return torch.from_numpy(starts[:, None] + np.arange(self.order))
-
-    def _on_outputs(self, windows: Tensor) -> Tensor:
-        self._teach_critic(windows.detach())
+    def _on_outputs(self, batch: _Batch) -> Tensor:
+        windows = batch.rows[batch.windows]
+        self._teach_critic(windows.detach(), batch)
         # Copies, so that the caller's backward pass neither trains the critic nor minds that a
         # later call has.
         frozen = {name: p.detach().clone() for name, p in self.critic.named_parameters()}
         odds = torch.func.functional_call(self.critic, frozen, windows)
-        return functional.softplus(-odds).mean()
+        return batch.ranks.mean(functional.softplus(-odds))
 
-    def _on_draws(self, rows: Tensor, windows: Tensor) -> Tensor:
+    def _on_draws(self, batch: _Batch) -> Tensor:
+        rows, windows, _, _, ranks = batch
         logs = rows.log_softmax(dim=1).clamp(min=LEAST_LOG)
-        chances = torch.from_numpy(self._rng.random((DRAWS, len(rows), 1))).to(rows)
+        place, count = ranks.place(len(rows), rows.device)
+        chances = torch.from_numpy(self._rng.random((DRAWS, count, 1))[:, place]).to(rows)
         labels = (logs.exp().cumsum(dim=1)[:, :-1] < chances).sum(dim=2)
         drawn = functional.one_hot(labels, self._classes).to(rows)
-        self._teach_critic(drawn[0][windows])
+        self._teach_critic(drawn[0][windows], batch)
         with torch.no_grad():
             odds = torch.stack([self.critic(draw[windows]) for draw in drawn])
         # The critic's odds are importance weights: each draw is made likelier by as much as it
@@ -128,17 +147,21 @@ class AdversarialLoss(nn.Module):
         log_chances = logs.T.gather(0, labels)[:, windows].sum(dim=2)
         slope = (odds.softmax(dim=0) - 1 / DRAWS) * (log_chances - log_chances.detach())
         cost = math.log(DRAWS) - odds.logsumexp(dim=0) - slope.sum(dim=0)
-        return cost.mean() + ENTROPY * (logs.exp() * logs).sum(dim=1).mean()
+        return ranks.mean(cost) + ENTROPY * ranks.mean((logs.exp() * logs).sum(dim=1))
 
-    def _teach_critic(self, fake: Tensor) -> None:
+    def _teach_critic(self, fake: Tensor, batch: _Batch) -> None:
         learns = self.training and all(p.requires_grad for p in self.parameters())
-        if not (learns and torch.is_grad_enabled() and fake.isfinite().all()):
+        if not (learns and torch.is_grad_enabled() and batch.ranks.sum(fake.sum()).isfinite()):
             return
-        starts = self._rng.choice(self._real.starts, (len(fake), 1))
+        starts = self._rng.choice(self._real.starts, (batch.total, 1))[batch.place]
         labels = torch.from_numpy(self._real.symbols[starts + np.arange(self.order)])
         real = functional.one_hot(labels, self._classes).to(fake)
-        on_real, on_fake = self.critic(torch.cat([real, fake])).chunk(2)
-        (functional.softplus(-on_real) + functional.softplus(on_fake)).mean().backward()
+        on_real, on_fake = self.critic(torch.cat([real, fake])).view(2, len(fake))
+        costs = functional.softplus(-on_real) + functional.softplus(on_fake)
+        (costs.sum() / batch.total).backward()
+        for parameter in self.parameters():
+            assert parameter.grad is not None
+            parameter.grad = batch.ranks.sum(parameter.grad)
         self._optimiser.step()
         self._optimiser.zero_grad()
 
@@ -152,5 +175,6 @@ def _real_windows(table: CountTable, examples: Any, order: int, rng: np.random.G
             sequences = list(map(table.alphabet.encode, as_sequences(examples)))
         if not sequences:
             raise InputError("there are none; give at least one sequence")
-        starts = window_starts(bounds_of(map(len, sequences)), order)
+        if not len(starts := window_starts(bounds_of(map(len, sequences)), order)):
+            raise InputError(f"no sequence has {order} items; lower the order")
     return _Real(np.concatenate(sequences).astype(np.int64), starts)

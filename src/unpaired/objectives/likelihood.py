@@ -1,6 +1,6 @@
 """The paper's equation 4, summed exactly over all label sequences."""
 
-import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from unpaired.arrays import Floats, Ints
 from unpaired.kernels import lattice
 from unpaired.objectives.padding import LEAST_LOG, Lengths, checked_order, unpad
+from unpaired.objectives.ranks import Ranks
 from unpaired.priors.ngram import NGramPrior, table_of
 
 
@@ -30,15 +31,22 @@ class LikelihoodLoss(nn.Module):
         The n-gram length. An item costs classes^order; the default keeps that to 32,768.
     generative
         Take the input as log P(x_t | class) from a generative model, and use it as it is.
+    across_ranks
+        As for ``NGramLoss``.
     """
 
     def __init__(
-        self, prior: NGramPrior, order: int | None = None, *, generative: bool = False
+        self,
+        prior: NGramPrior,
+        order: int | None = None,
+        *,
+        generative: bool = False,
+        across_ranks: Any = True,
     ) -> None:
         super().__init__()
         table = table_of(prior)
         self.order = checked_order(table, table.dense_order if order is None else order)
-        self.generative = generative
+        self.generative, self.across_ranks = generative, across_ranks
         self._classes = len(table.alphabet)
         self._chain = table.chain(self.order)
 
@@ -52,7 +60,9 @@ class LikelihoodLoss(nn.Module):
         # The log-likelihood's gradient is the posterior. This term is zero and has that gradient.
         finite = scores.clamp(min=torch.finfo(scores.dtype).min)
         slope = (torch.from_numpy(posteriors).to(scores) * (finite - finite.detach())).sum()
-        return -(slope + float(steps.sum() + peaks.sum())) / len(scores)
+        ranks = Ranks.of(self, self.across_ranks)
+        _, count = ranks.place(len(scores), scores.device)
+        return -ranks.sum(slope + float(steps.sum() + peaks.sum())) / count
 
     @torch.no_grad()
     def decode(self, logits: Tensor, lengths: Lengths = None) -> list[Tensor]:
@@ -66,7 +76,7 @@ class LikelihoodLoss(nn.Module):
         scores, bounds = unpad(logits, lengths, self._classes)
         if not self.generative:
             scores = scores.log_softmax(dim=1).clamp(min=LEAST_LOG)
-            scores = scores - scores.logsumexp(dim=0) + math.log(len(scores))
+            scores = scores - Ranks.of(self, self.across_ranks).log_mean_exp(scores)
         return scores, bounds
 
 

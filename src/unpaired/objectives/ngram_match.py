@@ -1,9 +1,12 @@
 """The paper's equation 3, on n-grams."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
-from unpaired.objectives.padding import Lengths, checked_order, unpad, window_starts
+from unpaired.objectives.padding import Lengths, checked_order, shared_windows, unpad
+from unpaired.objectives.ranks import Ranks
 from unpaired.priors.ngram import NGramPrior, table_of
 
 
@@ -21,19 +24,26 @@ class NGramLoss(nn.Module):
         A fitted prior. Class i is ``prior.symbols_[i]``.
     order
         The window's length; by default 3, or the prior's order if that is lower.
+    across_ranks
+        Under ``torch.distributed``, take all ranks' batches as one. Give a process group to choose
+        the ranks, or ``False`` for this one alone.
     """
 
-    def __init__(self, prior: NGramPrior, order: int | None = None) -> None:
+    def __init__(
+        self, prior: NGramPrior, order: int | None = None, *, across_ranks: Any = True
+    ) -> None:
         super().__init__()
         table = table_of(prior)
         self.order = checked_order(table, min(3, table.order) if order is None else order)
+        self.across_ranks = across_ranks
         self._classes = len(table.alphabet)
         self._target = torch.from_numpy(table.joint(self.order))
 
     def forward(self, logits: Tensor, lengths: Lengths = None) -> Tensor:
         """The loss in nats, for logits (batch, time, classes) of which ``lengths`` are real."""
         rows, bounds = unpad(logits, lengths, self._classes)
-        starts = torch.from_numpy(window_starts(bounds, self.order))
+        ranks = Ranks.of(self, self.across_ranks)
+        starts, _, count = shared_windows(bounds, self.order, 1, ranks, rows.device)
         with torch.autocast(rows.device.type, enabled=False):
             probabilities = rows.softmax(dim=1)
             # A window's two halves meet in a matrix product, so no tensor is windows × K^order.
@@ -42,7 +52,7 @@ class NGramLoss(nn.Module):
                 half = int(2 * offset >= self.order)
                 outer = halves[half][:, :, None] * probabilities[starts + offset][:, None, :]
                 halves[half] = outer.flatten(1)
-            predicted = (halves[0].T @ halves[1]).flatten() / len(starts)
+            predicted = ranks.sum((halves[0].T @ halves[1]).flatten()) / count
         target = self._target.to(predicted)
         floor = torch.finfo(predicted.dtype).tiny ** 0.5  # keeps the gradient finite too
         return torch.sum(torch.xlogy(target, target) - torch.xlogy(target, predicted + floor))

@@ -6,13 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from unpaired import limits
 from unpaired.arrays import Ints, bounds_of
 from unpaired.errors import InputError, whole_number
+from unpaired.objectives.ranks import Ranks
 from unpaired.priors.table import CountTable
 
 Lengths = Tensor | Sequence[int] | Ints | None
 
-MAX_CELLS = 1 << 24
 LEAST_LOG = -1e4  # stands for a masked class's -inf, so that sums and products stay finite
 
 
@@ -21,9 +22,9 @@ def checked_order(table: CountTable, order: int) -> int:
     order, classes = whole_number("order", order, 1), len(table.alphabet)
     if order > table.order:
         raise InputError(f"order {order} is above the prior's {table.order}; lower it")
-    if classes**order > MAX_CELLS:
+    if classes**order > limits.LOSS_CELLS:
         raise InputError(
-            f"order {order} over {classes:,} classes needs more than {MAX_CELLS:,} cells; "
+            f"order {order} over {classes:,} classes needs more than {limits.LOSS_CELLS:,} cells; "
             "lower the order"
         )
     return order
@@ -33,10 +34,18 @@ def window_starts(bounds: Ints, length: int, stride: int = 1) -> Ints:
     """Where each window of ``length`` items begins that lies within one sequence."""
     places, sizes = np.arange(bounds[-1]), np.diff(bounds)
     fits = places + length <= np.repeat(bounds[1:], sizes)
-    starts = np.flatnonzero(fits & ((places - np.repeat(bounds[:-1], sizes)) % stride == 0))
-    if not len(starts):
+    return np.flatnonzero(fits & ((places - np.repeat(bounds[:-1], sizes)) % stride == 0))
+
+
+def shared_windows(
+    bounds: Ints, length: int, stride: int, ranks: Ranks, device: torch.device
+) -> tuple[Tensor, slice, int]:
+    """This rank's ``window_starts``, their place among all ranks', and how many those are."""
+    starts = window_starts(bounds, length, stride)
+    place, count = ranks.place(len(starts), device)
+    if not count:
         raise InputError(f"no sequence has {length} items; lower the order")
-    return starts
+    return torch.from_numpy(starts), place, count
 
 
 def unpad(logits: Tensor, lengths: Lengths, classes: int) -> tuple[Tensor, Ints]:

@@ -6,8 +6,10 @@ A bundled language takes about a second to compile, so it is kept in the user's 
 import io
 import threading
 import zlib
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from unpaired.alphabet import Alphabet
@@ -22,6 +24,15 @@ from unpaired.priors.table import CountTable
 _PARTS = ("rows", "states", "arcs", "frequencies", "entropies")
 _tables: WeakKeyDictionary[CountTable, Compiled] = WeakKeyDictionary()
 _once = threading.Lock()  # or each thread of a batch would compile its own
+
+
+@dataclass(frozen=True, eq=False)
+class _Bundled(Compiled):
+    name: tuple[str, str]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's workers have it already."""
+        return compile_language, self.name
 
 
 def compile_table(table: CountTable) -> Compiled:
@@ -46,10 +57,12 @@ def _language(code: str, form: str) -> Compiled:
         made = Compiled.of(table if source == form else folds.fold_table(table, form))
         return [made.rows, *made.automaton, made.frequencies, made.entropies]
 
-    rows, states, arcs, *rest = cached(f"{code}-{form}", _stamp(code), _PARTS, make)
+    rows, states, arcs, shares, entropies = cached(f"{code}-{form}", _stamp(code), _PARTS, make)
     alphabet = Alphabet(tuple(bundled.describe(code).meta["tables"][source]["alphabet"]))
     alphabet = alphabet if source == form else folds.fold_alphabet(alphabet, form)
-    return Compiled(alphabet, rows, automaton.Automaton(states, arcs), *rest)
+    return _Bundled(
+        alphabet, rows, automaton.Automaton(states, arcs), shares, entropies, (code, form)
+    )
 
 
 @cache

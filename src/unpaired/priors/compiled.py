@@ -7,13 +7,15 @@ from typing import Self
 
 import numpy as np
 
+from unpaired import limits
 from unpaired.alphabet import Alphabet
 from unpaired.arrays import Floats, Ints
 from unpaired.errors import InputError
-from unpaired.kernels.annealing import MAX_LETTERS, MAX_ORDER, rows_of
+from unpaired.kernels.annealing import MAX_ORDER, rows_of
 from unpaired.kernels.automaton import ARC, STATE, WORD, Automaton
 from unpaired.priors.smoothing import suffix_links
 from unpaired.priors.table import CountTable
+from unpaired.restarts import Shared
 
 MAX_ROW_CELLS = 1 << 21  # n-grams in the annealer's table; more would fall out of the cache
 # The annealer's score is a blend, longest n-grams first. The shorter ones give credit for half
@@ -23,7 +25,7 @@ WORST = -9.0  # so that a slip or a foreign name does not outweigh the words aro
 
 
 @dataclass(frozen=True, eq=False)
-class Compiled:
+class Compiled(Shared):
     alphabet: Alphabet
     rows: Ints
     """Short n-grams, for ``anneal``."""
@@ -38,10 +40,10 @@ class Compiled:
         size = len(table.alphabet)
         if table.order < 2:
             raise InputError("a prior of order 1 cannot tell a key; build one of order 4 or more")
-        if size > MAX_LETTERS:
+        if size > limits.CIPHER_LETTERS:
             raise InputError(
-                f"the prior has {size:,} symbols, past the limit of {MAX_LETTERS} for a cipher; "
-                "build it with a form, or from text with fewer"
+                f"the prior has {size:,} symbols, past the limit of {limits.CIPHER_LETTERS} for a "
+                "cipher; build it with a form, or from text with fewer"
             )
         top = max(n for n in range(2, min(table.order, MAX_ORDER) + 1) if size**n <= MAX_ROW_CELLS)
         logs = [np.log(table.conditional(n)).reshape((size,) * n) for n in range(1, top + 1)]

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from unpaired import modelfile
+from unpaired import limits, modelfile
 from unpaired.arrays import Array, Floats, Ints
 from unpaired.atomic import PathLike
 from unpaired.devices import choose_device, limited_threads, seeded
@@ -18,7 +18,7 @@ from unpaired.maps.networks import as_images, in_layout
 from unpaired.maps.weights import rebuilt, weights_of
 from unpaired.priors.rows import RowModel
 from unpaired.progress import progress_bar
-from unpaired.restarts import generator
+from unpaired.restarts import Shared, generator
 
 KIND = "lstm"
 BATCH = 64
@@ -47,7 +47,7 @@ class Scale:
 
 
 @dataclass(frozen=True, eq=False)
-class ImageModel:
+class ImageModel(Shared):
     """A fitted prior."""
 
     network: RowModel
@@ -186,6 +186,8 @@ def from_saved(saved: modelfile.Saved) -> LSTMPrior:
 def _network(scale: Scale, hidden: int, layers: int) -> RowModel:
     image = image_shape(scale.shape)
     assert image is not None
+    if layers > limits.LAYERS:
+        raise InputError(f"{layers:,} layers are past the limit of {limits.LAYERS}; use fewer")
     return RowModel(image, hidden, layers)
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from unpaired import modelfile
+from unpaired import limits, modelfile
 from unpaired.alphabet import Alphabet, as_sequences, as_symbols
 from unpaired.arrays import Array
 from unpaired.atomic import PathLike
@@ -16,7 +16,6 @@ from unpaired.priors.forms import FORMS, in_form
 from unpaired.priors.table import CountTable
 
 KIND = "ngram"
-MAX_ORDER = 32
 VERBATIM = "verbatim"  # the name of the one table of a prior that has no form
 
 
@@ -36,15 +35,25 @@ class NGramPrior:
         with a form counts all three; see ``with_form``.
     alphabet
         The symbols in the order of a network's outputs. By default, those seen, sorted.
+    jobs
+        Threads to count on; by default one a core.
     """
 
     _tables: Mapping[str, CountTable]
     _name: str  # of the table in use
 
-    def __init__(self, order: int = 4, *, form: str | None = None, alphabet: Any = None) -> None:
+    def __init__(
+        self,
+        order: int = 4,
+        *,
+        form: str | None = None,
+        alphabet: Any = None,
+        jobs: int | None = None,
+    ) -> None:
         self.order = order
         self.form = form
         self.alphabet = alphabet
+        self.jobs = jobs
 
     def fit(self, outputs: Any) -> Self:
         """Count ``outputs``: a string, a 1-D array of labels or tokens, or a list of either.
@@ -53,8 +62,8 @@ class NGramPrior:
         or a list of lists. No n-gram spans two sequences.
         """
         order = whole_number("order", self.order, 1)
-        if order > MAX_ORDER:
-            raise InputError(f"order {order} is past the limit of {MAX_ORDER}; lower it")
+        if order > limits.ORDER:
+            raise InputError(f"order {order} is past the limit of {limits.ORDER}; lower it")
         tables = {}
         for form in dict.fromkeys([self.form, *FORMS]) if self.form else [None]:
             sequences = _sequences(outputs, form)
@@ -62,7 +71,7 @@ class NGramPrior:
                 raise InputError("there are no outputs to count; give at least one sequence")
             given = self.alphabet is not None and form == self.form
             alphabet = Alphabet(tuple(as_symbols(self.alphabet).tolist())) if given else None
-            tables[form or VERBATIM] = CountTable.count(sequences, order, alphabet)
+            tables[form or VERBATIM] = CountTable.count(sequences, order, alphabet, self.jobs)
         self._tables, self._name = tables, self.form or VERBATIM
         return self
 

@@ -12,21 +12,27 @@ from unpaired.arrays import Array, Floats, bounds_of
 from unpaired.kernels.lattice import Chain
 from unpaired.kernels.trie import ABSENT, Smoothing, Trie, count_ngrams
 from unpaired.priors.smoothing import dense_conditional, kneser_ney
-from unpaired.restarts import count_jobs
+from unpaired.restarts import Shared, count_jobs
 
 DENSE_CELLS = 1 << 15  # a dense table of this size still sits in a core's cache
 
 
 @dataclass(frozen=True, eq=False)
-class CountTable:
+class CountTable(Shared):
     alphabet: Alphabet
     trie: Trie
 
     @classmethod
-    def count(cls, sequences: list[Array], order: int, alphabet: Alphabet | None = None) -> Self:
+    def count(
+        cls,
+        sequences: list[Array],
+        order: int,
+        alphabet: Alphabet | None = None,
+        jobs: int | None = None,
+    ) -> Self:
         alphabet = alphabet or Alphabet.of(sequences)
         symbols, bounds = alphabet.encode(np.concatenate(sequences)), bounds_of(map(len, sequences))
-        return cls(alphabet, count_ngrams(symbols, bounds, len(alphabet), order, count_jobs(None)))
+        return cls(alphabet, count_ngrams(symbols, bounds, len(alphabet), order, count_jobs(jobs)))
 
     @property
     def order(self) -> int:

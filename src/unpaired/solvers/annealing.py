@@ -11,6 +11,7 @@ from unpaired.arrays import Array, Floats, Ints
 from unpaired.kernels.annealing import Windows, anneal
 from unpaired.kernels.automaton import IMPOSSIBLE, likeliest, refine
 from unpaired.priors.compiled import Compiled
+from unpaired.restarts import Shared
 from unpaired.solvers.digest import Digest
 
 # A key crystallises in a narrow band of temperatures. Their unit is the symbols' mean count.
@@ -43,7 +44,7 @@ class Attempt(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Puzzle:
+class Puzzle(Shared):
     """A cipher, a prior, and the keys that are allowed."""
 
     digest: Digest

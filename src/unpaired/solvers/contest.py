@@ -26,6 +26,22 @@ QUORUM, WEAK_QUORUM = 3, 12  # restarts that must agree on a clear solution, and
 CLEAR_FIT, CLEAR_NATS = 0.6, 3.0
 
 
+class Deadline:
+    """Says when called whether time is up. On another machine it has the time that was left."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    def __call__(self) -> bool:
+        return time.monotonic() > self._end
+
+    def end(self) -> None:
+        self._end = -np.inf
+
+    def __reduce__(self) -> tuple[type, tuple[float]]:
+        return Deadline, (self._end - time.monotonic(),)
+
+
 @dataclass(eq=False)
 class Rival:
     puzzle: Puzzle
@@ -108,14 +124,9 @@ class Contest:
         return self.leader.merit > IMPOSSIBLE / 2
 
     def run(
-        self, deadline: float, rng: np.random.Generator, jobs: int, tick: Callable[[], object]
+        self, stop: Deadline, rng: np.random.Generator, jobs: int, tick: Callable[[], object]
     ) -> None:
-        """Search until ``time.monotonic()`` reaches the deadline, calling ``tick`` now and then."""
-        over = False
-
-        def stop() -> bool:
-            return over or time.monotonic() > deadline
-
+        """Search until the deadline, calling ``tick`` now and then."""
         with restart_stream(rng, jobs) as run:
             try:
                 lineup = [*self.rivals] * FIRST_TRIES
@@ -128,7 +139,7 @@ class Contest:
                     tick()
                     lineup = self._lineup()
             finally:
-                over = True
+                stop.end()
 
     def _record(self, rival: Rival, attempt: Attempt, late: bool) -> Ending | None:
         rival.record(attempt)

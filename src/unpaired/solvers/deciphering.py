@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from unpaired.kernels.automaton import GAP
-from unpaired.restarts import restart_stream
+from unpaired.restarts import restart_stream, warm_up
 from unpaired.solvers.annealing import Attempt
-from unpaired.solvers.contest import Contest, Rival, gain_of
+from unpaired.solvers.contest import Contest, Deadline, Rival, gain_of
 from unpaired.solvers.digest import Digest
 
 PATIENCE = 4  # reheats in a row that find nothing better
@@ -28,16 +28,17 @@ def solve(
 ) -> None:
     """Run the contest and finish its leader, telling ``show`` what share of the time is gone."""
     # Counting the text and loading the kernels are not charged to the search.
-    replace(contest.rivals[0].puzzle, cribs=()).attempt(1, rng, lambda: True)
+    puzzles = [rival.puzzle for rival in contest.rivals]  # which a cluster is thus sent too
+    warm_up(lambda: replace(puzzles[0], cribs=()).attempt(1, rng, Deadline(0)))
     start = time.monotonic()
 
     def tick() -> None:
         show(min((time.monotonic() - start) / seconds, 1))
 
-    contest.run(start + seconds * (1 - SHUFFLED_SHARE), rng, jobs, tick)
+    contest.run(Deadline(seconds * (1 - SHUFFLED_SHARE)), rng, jobs, tick)
     if contest.has_key and len(contest.leader.puzzle.free):
         _polish(contest.leader, rng)
-        deadline = max(start + seconds, time.monotonic() + LEAST_SECONDS)
+        deadline = Deadline(max(start + seconds - time.monotonic(), LEAST_SECONDS))
         ending, contest.ending = contest.ending, "interrupted"  # a verdict needs this search too
         contest.shuffled_gain = _shuffled_gain(contest.leader, deadline, rng, jobs)
         contest.ending = ending
@@ -53,7 +54,7 @@ def _polish(leader: Rival, rng: np.random.Generator) -> None:
     leader.best = best.puzzle.polish(best)
 
 
-def _shuffled_gain(leader: Rival, deadline: float, rng: np.random.Generator, jobs: int) -> float:
+def _shuffled_gain(leader: Rival, late: Deadline, rng: np.random.Generator, jobs: int) -> float:
     """What the search gains when the symbols are out of order, and only word breaks are not."""
     assert leader.best
     digest, prior = leader.puzzle.digest, leader.puzzle.prior
@@ -62,9 +63,6 @@ def _shuffled_gain(leader: Rival, deadline: float, rng: np.random.Generator, job
     is_break &= prior.space is not None and leader.puzzle.allowed[:, prior.space]
     text[~is_break[text]] = rng.permutation(text[~is_break[text]])
     puzzle = replace(leader.puzzle, digest=Digest(text, digest.symbols), cribs=())
-
-    def late() -> bool:
-        return time.monotonic() > deadline
 
     attempts: list[Attempt] = []
     beyond_doubt = gain_of(leader.best) >= BEYOND_DOUBT * len(puzzle.free)

@@ -7,8 +7,8 @@ import numpy as np
 from unpaired.arrays import Array, Ints
 from unpaired.kernels.annealing import Windows, windows_of
 from unpaired.kernels.automaton import GAP, Passages, passages_of
+from unpaired.restarts import Shared
 
-MAX_SYMBOLS = 10_000
 NGRAMS, NGRAMS_A_SYMBOL = 2000, 24  # how many the annealer gets, whichever is more
 EXAMPLES, REACH = 16, 6  # passages for each symbol, and their length on each side of it
 REPEAT, REPEAT_SAMPLE = 16, 20_000  # a run this long that comes again is a copy
@@ -28,7 +28,7 @@ def without_copies(text: Ints) -> Ints:
     return text[~is_copy(text)] if is_copy(text[:REPEAT_SAMPLE]).mean() > 0.4 else text
 
 
-class Digest:
+class Digest(Shared):
     """N-gram counts for annealing, and passages for exact scores. A short text is kept whole."""
 
     def __init__(self, text: Ints, symbols: int) -> None:

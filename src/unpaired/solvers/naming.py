@@ -68,20 +68,21 @@ def search_channels(
 ) -> list[Channel]:
     """What each restart of EM on the bigram counts finds, best first."""
     size, labels = int(symbols.max()) + 1, len(expectation.frequencies)
+    length, pairs = len(symbols), expectation.pairs  # all of them that a search is sent
     counts = em.count_pairs(symbols, bounds, size)
     anchors = np.zeros((labels, size))
     np.add.at(anchors, (known[known != UNKNOWN], symbols[known != UNKNOWN]), LABEL_WEIGHT)
     occurrences = counts.sum(axis=0) + counts.sum(axis=1) + anchors.sum(axis=0)
     shares = occurrences / max(1, occurrences.sum())
     independent = xlogy(occurrences, shares).sum()
-    problem = tuple(array.astype(np.float32) for array in (counts, expectation.pairs, anchors))
+    problem = tuple(array.astype(np.float32) for array in (counts, pairs, anchors))
 
     def search(rng: np.random.Generator) -> Channel:
         table = (rng.exponential(size=(labels, size)) * shares + em.FLOOR).astype(np.float32)
         table /= table.sum(axis=1, keepdims=True)
         em.fit_channel(problem[0], problem[1], problem[2], table, STEPS)
-        likelihood = em.channel_likelihood(counts, expectation.pairs, anchors, table)
-        return Channel(table, float(likelihood - independent) / len(symbols))
+        likelihood = em.channel_likelihood(counts, pairs, anchors, table)
+        return Channel(table, float(likelihood - independent) / length)
 
     return sorted(run_restarts(search, RESTARTS, rng, jobs), key=lambda channel: -channel.gain)
 

@@ -1,7 +1,7 @@
 """One-shot domain adaptation."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from unpaired.items import Items
 from unpaired.priors import lstm
 from unpaired.progress import progress_bar
 from unpaired.report import Report
-from unpaired.restarts import generator
+from unpaired.restarts import CLUSTER, generator
 from unpaired.solvers.adaptation import RECIPES, Adapted, Search, adapt
 from unpaired.tasks.adapt_verdict import judge
 
@@ -124,15 +124,23 @@ class Adapter(TransformerMixin, BaseEstimator):
 
     def _search(self, items: Items, seed: int, bar: Any) -> Adapted:
         (recipe, steps, restarts), model = self._plan(), lstm.model_of(self.prior)
-        device = choose_device(self.device)
-        prior = copy.deepcopy(model.network).to(device)
-        values = BATCH_VALUES.get(device.type, BATCH_VALUES["cpu"])
+        cluster, name = CLUSTER.get(), self.device
+        kind = str(name if cluster else choose_device(name)).partition(":")[0]
+        values = BATCH_VALUES.get(kind, BATCH_VALUES["cpu"])
+        chunks = items.chunks(most=values // (restarts * model.network.mean.numel()))
 
-        def search(chunk: Floats) -> Adapted:
+        def search(chunk: Floats, tick: Callable[[int], object] = int) -> Adapted:
+            prior = copy.deepcopy(model.network).to(device := choose_device(name))
             unknowns = recipe(model.scale.inward(chunk, device), prior.mean, restarts, seed)
-            return adapt(unknowns, prior, steps, restarts, lambda: bar.update(len(chunk)))
+            return adapt(unknowns, prior, steps, restarts, lambda: tick(len(chunk)))
 
-        return _joined(map(search, items.chunks(most=values // (restarts * prior.mean.numel()))))
+        if not cluster:  # torch has its own threads
+            return _joined(search(chunk, bar.update) for chunk in chunks)
+        parts = []
+        for part in cluster.map(search, chunks):
+            parts.append(part)
+            bar.update(steps * len(part.cost))
+        return _joined(parts)
 
 
 def _joined(parts: Iterable[Adapted]) -> Adapted:

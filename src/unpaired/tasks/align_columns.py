@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from unpaired import limits
 from unpaired.alphabet import Symbol, show
 from unpaired.arrays import Array, Floats, Ints
 from unpaired.errors import InputError
@@ -21,7 +22,6 @@ from unpaired.solvers.column_checks import are_strays, rival_odds
 from unpaired.solvers.columns import rivals_of, search, settle
 from unpaired.tasks.alignment import ALTERNATIVES, SHOWN, SURE, Alignment, side_by_side
 
-MAX_COLUMNS = 5000
 MIN_ROWS = 10
 MAX_CELLS = 1 << 26  # of each table; past that, rows are drawn at random
 VARYING = 3  # a column with fewer cells that differ from the rest is constant
@@ -45,9 +45,9 @@ class _Side:
     @classmethod
     def of(cls, name: str, sheet: Sheet, rng: np.random.Generator) -> Self:
         rows, columns = sheet.values.shape
-        if columns > MAX_COLUMNS:
+        if columns > limits.COLUMNS:
             raise InputError(
-                f"the {name} has {columns:,} columns, past the limit of {MAX_COLUMNS:,}; "
+                f"the {name} has {columns:,} columns, past the limit of {limits.COLUMNS:,}; "
                 "leave some out, or transpose it if its rows are the columns"
             )
         if rows < MIN_ROWS:

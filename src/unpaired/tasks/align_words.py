@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
+from unpaired import limits
 from unpaired.alphabet import Symbol
 from unpaired.arrays import Floats, Ints
 from unpaired.errors import InputError
@@ -16,7 +17,6 @@ from unpaired.report import Finding, Report, grade, listed
 from unpaired.solvers.words import search, weigh
 from unpaired.tasks.alignment import ALTERNATIVES, SURE, Alignment, side_by_side
 
-MAX_WORDS = 5000
 MIN_TOKENS = 100
 LEAST_MATCHED, EXTRA = 1000, 500  # rarer words than those asked for are matched too, as company
 KNOWN = 2.0  # a known pair's bonus, past any likeness
@@ -39,8 +39,10 @@ def align_words(
     tick: Callable[[], object],
 ) -> Alignment:
     """``tick`` is called after each of five stages."""
-    if size > MAX_WORDS:
-        raise InputError(f"a vocabulary of {size:,} is past the limit of {MAX_WORDS:,}; lower it")
+    if size > limits.VOCABULARY:
+        raise InputError(
+            f"a vocabulary of {size:,} is past the limit of {limits.VOCABULARY:,}; lower it"
+        )
     source, target = _corpora(texts, max(size, LEAST_MATCHED) + EXTRA, rng)
     pairs = {_as_word(a, source): _as_word(b, target) for a, b in known.items()}
     bonus, anchors = _hints(source, target, pairs, spelling)

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
-from unpaired import modelfile
+from unpaired import limits, modelfile
 from unpaired.arrays import Array, Floats
 from unpaired.atomic import PathLike
 from unpaired.devices import choose_device, limited_threads, seeded
@@ -28,7 +28,6 @@ from unpaired.tasks.classify_state import State
 from unpaired.tasks.classify_verdict import DECISIVE_NATS, Outcome, judge
 from unpaired.tasks.known import encode_known
 
-MAX_CLASSES = 256
 JUDGE_ITEMS = 50_000
 
 
@@ -210,9 +209,9 @@ class SequenceClassifier(BaseEstimator):
 
 
 def _check_size(data: Items, classes: int) -> None:
-    if classes > MAX_CLASSES:
+    if classes > limits.CLASSES:
         raise InputError(
-            f"the prior has {classes:,} symbols, past the limit of {MAX_CLASSES} classes; "
+            f"the prior has {classes:,} symbols, past the limit of {limits.CLASSES} classes; "
             "merge or drop the rare ones"
         )
     if len(data) < (least := max(50, 10 * classes)):

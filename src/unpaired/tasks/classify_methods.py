@@ -147,7 +147,8 @@ class Training:
         # A window may be no longer than the sequences tend to be.
         order = min(table_of(self.prior).order, max(2, int(np.median(self.blocks.lengths))))
         if method.objective == "adversarial":
-            return AdversarialLoss(self.prior, min(order, 4), seed=int(self.rng.integers(1 << 62)))
+            seed = int(self.rng.integers(1 << 62))
+            return AdversarialLoss(self.prior, min(order, 4), seed=seed, across_ranks=False)
         if method.objective == "ngram":
-            return NGramLoss(self.prior, order)
-        return LikelihoodLoss(self.prior)
+            return NGramLoss(self.prior, order, across_ranks=False)
+        return LikelihoodLoss(self.prior, across_ranks=False)

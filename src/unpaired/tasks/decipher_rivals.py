@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from unpaired import limits
 from unpaired.errors import InputError
 from unpaired.formats.ciphertext import Ciphertext
 from unpaired.priors.compiled import Compiled
 from unpaired.priors.language import Language
 from unpaired.solvers.contest import Rival
-from unpaired.solvers.digest import MAX_SYMBOLS, Digest, without_copies
+from unpaired.solvers.digest import Digest, without_copies
 from unpaired.tasks.decipher_clues import Clues
 
 KINDS = ("simple", "homophonic")
@@ -31,10 +32,10 @@ class Account(NamedTuple):
 def accounts_of(
     cipher: Ciphertext, languages: list[Language], kind: str | None, clues: Clues
 ) -> list[Account]:
-    if len(cipher.symbols) > MAX_SYMBOLS:
+    if len(cipher.symbols) > limits.CIPHER_SYMBOLS:
         raise InputError(
-            f"{len(cipher.symbols):,} different symbols are past the limit of {MAX_SYMBOLS:,}; "
-            f"check that it is written as {cipher.notation}"
+            f"{len(cipher.symbols):,} different symbols are past the limit of "
+            f"{limits.CIPHER_SYMBOLS:,}; check that it is written as {cipher.notation}"
         )
     if clues.known and clues.known.keys().isdisjoint(cipher.symbols):
         raise InputError(

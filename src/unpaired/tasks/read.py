@@ -15,10 +15,10 @@ from unpaired.formats.scans import Page, pages_of
 from unpaired.priors.language import Language
 from unpaired.progress import progress_bar
 from unpaired.report import Report
-from unpaired.restarts import count_jobs, generator, spread
+from unpaired.restarts import count_jobs, generator, in_order
 from unpaired.tasks.estimator import Estimator
 from unpaired.tasks.read_font import Font
-from unpaired.tasks.read_pages import PageResult, Scan, read, scan, type_size
+from unpaired.tasks.read_pages import PageResult, Scan, over_pages, read, scan, type_size
 from unpaired.tasks.read_verdict import Tally
 
 KIND = "page reader"
@@ -112,7 +112,7 @@ class PageReader(Estimator):
                     inked, language, rng, jobs, bar.update
                 )
             font = Font(glyphs, texts, size, language).in_order().knowing(known)
-        results = {result.page.name: result for result in spread(partial(read, font), scans, jobs)}
+        results = {done.page.name: done for done in in_order(partial(read, font), scans, jobs)}
         self._adopt(font, Tally.of(results.values()).report(font, figures, curve))
         return results
 
@@ -129,7 +129,7 @@ class PageReader(Estimator):
     def _results(self, pages: list[Page], done: Mapping[str, PageResult]) -> Iterator[PageResult]:
         """The pages in order, a few at a time. Those that are ``done`` are not read again."""
         rest = [page for page in pages if page.name not in done]
-        results = spread(partial(read, self._fitted_font()), rest, count_jobs(self.jobs))
+        results = over_pages(partial(read, self._fitted_font()), rest, count_jobs(self.jobs))
         with progress_bar("Reading", len(pages), self.progress) as bar:
             for page in pages:
                 yield done.get(page.name) or next(results)
@@ -153,11 +153,11 @@ def _sample(pages: list[Page], jobs: int) -> tuple[list[Scan], float]:
     batches = [
         [pages[at] for at in order[lo : lo + AT_ONCE]] for lo in range(0, len(order), AT_ONCE)
     ]
-    measured = (list(filter(None, spread(type_size, batch, jobs))) for batch in batches)
+    measured = (list(filter(None, in_order(type_size, batch, jobs))) for batch in batches)
     size = float(np.median(next(filter(None, measured), [0])))
     scans: list[Scan] = []
     for batch in batches:
-        scans += spread(partial(scan, size=size), batch, jobs)
+        scans += over_pages(partial(scan, size=size), batch, jobs)
         glyphs = sum(int(page.segments.is_whole.sum()) for page in scans if page.segments)
         if glyphs >= ENOUGH_GLYPHS:
             break

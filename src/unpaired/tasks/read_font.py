@@ -13,13 +13,14 @@ from unpaired.maps.glyphs import GEOMETRY, Glyphs
 from unpaired.maps.metric import Metric
 from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
+from unpaired.restarts import Shared
 
 LONGEST = 8  # characters that one glyph may stand for
 _ARRAYS = ("means", "counts", "confidence", "bearings")
 
 
 @dataclass(frozen=True, eq=False)
-class Font:
+class Font(Shared):
     glyphs: Glyphs
     texts: list[str | None]
     """What each group is written as."""

@@ -1,8 +1,9 @@
 """One page's way from pixels to text, and what can go wrong on it."""
 
+from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from unpaired.formats.scans import Page
 from unpaired.formats.transcripts import DOUBT, Glyph, Line, Transcript, box_of
 from unpaired.layout.ink import Ink
 from unpaired.layout.segments import Segments, segments_of
+from unpaired.restarts import CLUSTER, spread
 from unpaired.solvers.blanks import LINE_END, NOTHING, Blanks, Draft
 from unpaired.solvers.casing import quotes_of
 from unpaired.solvers.transcribing import Reading, at_body_size, read_page, weigh
@@ -56,6 +58,20 @@ class PageResult(NamedTuple):
     def hocr(self) -> str:
         source = self.page.source
         return self.transcript.hocr(source.name if isinstance(source, Path) else self.page.name)
+
+
+Done = TypeVar("Done", Scan, PageResult)
+
+
+def over_pages(work: Callable[[Page], Done], pages: list[Page], jobs: int) -> Iterator[Done]:
+    """``spread``, for a cluster whose workers have none of our files."""
+
+    def pageless(page: Page) -> Done:
+        return work(page)._replace(page=page._replace(source=None))
+
+    sent = map(Page.decoded, pages) if CLUSTER.get() else pages
+    for page, done in zip(pages, spread(pageless, sent, jobs), strict=True):
+        yield done._replace(page=page)
 
 
 def type_size(page: Page) -> float | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from unpaired import limits
 from unpaired.atomic import PathLike, write_atomically
 from unpaired.errors import InputError, naming, needing
 from unpaired.formats.coded import CodedText
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".pdf", ".txt", *KEY_SUFFIXES)
 SIGNED = "Warning: the file is signed, and a rewritten PDF voids its digital signature."
-MAX_BYTES, MAX_TEXT_BYTES = 1 << 29, 1 << 26
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,15 +154,12 @@ def _notes(outcome: Outcome, pdf: "Pdf | None", known: Any) -> list[Finding]:
 def _opened(path: Path) -> tuple[CodedText, "Pdf | None"]:
     if not path.is_file():
         raise InputError("no such file; check the path")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"it is past the limit of {MAX_BYTES >> 20} MB; split it")
-    data = read_bytes(path)
+    data = read_bytes(path, limits.PDF_BYTES)
     if re.search(rb"%PDF-\d", data[:1024]) or path.suffix.lower() == ".pdf":
         with needing("pdf"):
             from unpaired.formats.pdf.document import Pdf
         return (pdf := Pdf(data)).text, pdf
-    if len(data) > MAX_TEXT_BYTES:
-        raise InputError(f"it is past the limit of {MAX_TEXT_BYTES >> 20} MB for text; split it")
+    limits.check_bytes(len(data), limits.CODED_TEXT_BYTES)
     return CodedText.from_extracted(decode(data)), None
 
 

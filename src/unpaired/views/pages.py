@@ -35,30 +35,31 @@ class Gallery:
         if lines and len(self.lines) < PAGES:
             self.lines[name], self.pages[name] = lines[:LINES], result.page
 
-    def write(self, path: PathLike, model: PageReader, report: Report) -> None:
-        examples: dict[int, list[str]] = defaultdict(list)
-        lines = defaultdict(list)
-        for name, page in self.pages.items():
-            grey = page.grey()
-            for group, places in self.glyphs.items():
-                examples[group] += [_crop(grey, box) for where, box in places if where == name]
-            for line in self.lines.get(name, []):
-                lines[page.label].append((_crop(grey, box_of(line.glyphs)), line.words))
-        font = model._font
-        counts = font.glyphs.counts.tolist() if font else []
-        groups = [(at, model.mapping_.get(at), n, examples[at]) for at, n in enumerate(counts)]
-        write_page(
-            path,
-            "pages.html",
-            report,
-            measure="fit",
-            language=font.language.name if font else "",
-            named=[group for group in groups if group[1] is not None and group[3]],
-            nameless=[group for group in groups if group[1] is None and group[3]],
-            lines=lines,
-            sure=SURE,
-            doubt=DOUBT,
-        )
+
+def write_pages(path: PathLike, model: PageReader, gallery: Gallery, report: Report) -> None:
+    examples: dict[int, list[str]] = defaultdict(list)
+    lines = defaultdict(list)
+    for name, page in gallery.pages.items():
+        grey = page.grey()
+        for group, places in gallery.glyphs.items():
+            examples[group] += [_crop(grey, box) for where, box in places if where == name]
+        for line in gallery.lines.get(name, []):
+            lines[page.label].append((_crop(grey, box_of(line.glyphs)), line.words))
+    font = model._font
+    counts = font.glyphs.counts.tolist() if font else []
+    groups = [(at, model.mapping_.get(at), n, examples[at]) for at, n in enumerate(counts)]
+    write_page(
+        path,
+        "pages.html",
+        report,
+        measure="fit",
+        language=font.language.name if font else "",
+        named=[group for group in groups if group[1] is not None and group[3]],
+        nameless=[group for group in groups if group[1] is None and group[3]],
+        lines=lines,
+        sure=SURE,
+        doubt=DOUBT,
+    )
 
 
 def _crop(grey: Array, box: list[int]) -> str:

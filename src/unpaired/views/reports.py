@@ -13,9 +13,16 @@ from unpaired.tasks.repair import Repair
 from unpaired.views.aligned import write_aligned
 from unpaired.views.classes import write_classes
 from unpaired.views.deciphered import write_deciphered
-from unpaired.views.pages import Gallery
+from unpaired.views.pages import Gallery, write_pages
 from unpaired.views.repaired import write_repaired
 from unpaired.views.transformed import write_transformed
+
+_WRITERS: dict[type, Any] = {
+    Aligner: write_aligned,
+    Decipherer: write_deciphered,
+    PageReader: write_pages,
+    Repair: write_repaired,
+}
 
 
 def save_report(model: Any, items: Any, path: PathLike, *, lengths: Any = None) -> None:
@@ -23,20 +30,25 @@ def save_report(model: Any, items: Any, path: PathLike, *, lengths: Any = None) 
 
     An aligner and a ``Repair`` need no items: give ``None``.
     """
-    if isinstance(model, Decipherer):
-        write_deciphered(path, model, model._apply(items))
-    elif isinstance(model, Aligner):
-        write_aligned(path, model)
-    elif isinstance(model, Repair):
-        write_repaired(path, model)
+    if isinstance(model, Aligner | Repair):
+        write_report(path, model)
+    elif isinstance(model, Decipherer):
+        write_report(path, model, model._apply(items))
     elif isinstance(model, PageReader):
         gallery, tally = Gallery(), Tally()
         for result in model._results(pages_of(items), {}):
             gallery.add(result)
             tally.add(result)
-        gallery.write(path, model, model._report_on(tally))
+        write_report(path, model, gallery, model._report_on(tally))
     elif hasattr(model, "predict_proba"):
-        data = Items.of(items, lengths)
-        write_classes(path, model, data, model.predict_proba(data))
+        write_report(path, model, data := Items.of(items, lengths), model.predict_proba(data))
     else:
-        write_transformed(path, model, items, model.transform(items))
+        write_report(path, model, items, model.transform(items))
+
+
+def write_report(path: PathLike, model: Any, *results: Any) -> None:
+    """From results that are already at hand."""
+    # The other models are told by their methods, since importing them would load torch.
+    other = write_classes if hasattr(model, "predict_proba") else write_transformed
+    writer = next((write for kind, write in _WRITERS.items() if isinstance(model, kind)), other)
+    writer(path, model, *results)

@@ -5,12 +5,11 @@ import zlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from unpaired.errors import InputError
+from unpaired import limits
+from unpaired.errors import InputError, naming
 from unpaired.formats.pdf.fonts import PdfFont, entry, items
 from unpaired.formats.pdf.syntax import operations
 
-MAX_CONTENT = 1 << 27  # bytes of all the pages' drawing instructions, decompressed
-MAX_NESTING = 32
 SPACE, NEW_LINE = 0.15, 0.6  # ems along the line, and across it
 
 Matrix = tuple[float, float, float, float, float, float]
@@ -60,8 +59,8 @@ class Shown:
     def _content(self, part: Any) -> bytes:
         data = bytes(part.get_data()) if hasattr(part, "get_data") else b""
         self._bytes += len(data)
-        if self._bytes > MAX_CONTENT:
-            raise InputError(f"its pages unpack past the limit of {MAX_CONTENT >> 20} MB; split it")
+        with naming("the pages' content, unpacked"):
+            limits.check_bytes(self._bytes, limits.PDF_CONTENT_BYTES, "split the file")
         if data and entry(part, "/Filter") == "/FlateDecode":
             try:  # pypdf gives what it can of a damaged stream, and says nothing
                 zlib.decompressobj().decompress(part._data, len(data) + 1)
@@ -73,9 +72,9 @@ class Shown:
         self, content: bytes, resources: Any, state: _State, forms: set[int], depth: int
     ) -> None:
         """``forms`` are those already drawn on this page, whose text is not wanted twice."""
-        if depth > MAX_NESTING:
+        if depth > limits.PDF_NESTING:
             raise InputError(
-                f"its forms nest past the limit of {MAX_NESTING}; print it to a new PDF"
+                f"its forms nest past the limit of {limits.PDF_NESTING}; print it to a new PDF"
             )
         saved: list[_State] = []
         line, along = _IDENTITY, 0.0

@@ -1,0 +1,89 @@
+"""Small saved models of every kind, which each later release must open and get the same from.
+
+`python tests/released.py` writes a folder for a new format. An old folder is never changed.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import aligned
+import planted
+import unpaired as up
+from enciphered import PROSE, simple
+from printing import Script, printed
+from texts import LONG, SHORT
+from unpaired.modelfile import FORMAT
+
+FOLDER = Path(__file__).parent / "saved"
+
+# How each model is used, given the inputs that were saved beside it.
+USES = {
+    "ngram": lambda prior, _: [
+        prior.with_form(f).log_prob("the night") for f in ("text", "letters")
+    ],
+    "lstm": lambda prior, given: prior.log_prob(given["strokes"]),
+    "classifier-mlp": lambda model, given: model.predict_proba(given["vectors"]),
+    "classifier-cnn": lambda model, given: model.predict_proba(given["images"]),
+    "decipherer": lambda model, given: model.predict(str(given["cipher"])),
+    "decipherer-own-prior": lambda model, given: model.predict(str(given["cipher"])),
+    "aligner-columns": lambda model, given: model.transform(given["rows"]),
+    "aligner-words": lambda model, given: model.transform(str(given["words"])),
+    "page-reader": lambda model, given: model.predict(Image.fromarray(given["page"])),
+    "adapter": lambda model, given: model.transform(255 - given["strokes"]) / 255,
+    "dual-autoencoder": lambda model, given: model.transform(given["rows"]),
+    "xyh-model": lambda model, given: model.transform(given["rows"]),
+}
+
+
+def outcome(name, model, given):
+    report = getattr(model, "report_", None) and model.report_.to_dict()
+    return {"report": report, "result": np.asarray(USES[name](model, given)).tolist()}
+
+
+def fitted():
+    truth, rows = planted.walk(2000, 0), planted.mixtures(2000, 0)
+    prior, images = up.NGramPrior(3, form="letters").fit(LONG), planted.strokes(200)
+    lstm, target = up.LSTMPrior(8, 1, steps=200).fit(images), planted.mixtures(2000, 1)[:, ::-1]
+    babble = aligned.renamed(aligned.babble(1))
+    (adapter := up.Adapter(lstm, steps=2)).transform(255 - images[:2])
+    pages = [image for image, _ in printed(LONG, Script(7), 0)]
+    return {
+        "ngram": prior,
+        "lstm": lstm,
+        "classifier-mlp": planted.fit(planted.vectors(truth)),
+        "classifier-cnn": planted.fit(planted.images(truth)[:, 1:9, 2:10]),
+        "decipherer": up.Decipherer().fit(simple(PROSE)),
+        "decipherer-own-prior": up.Decipherer(prior).fit(simple(PROSE)),
+        "aligner-columns": up.Aligner().fit(rows, target=target),
+        "aligner-words": up.Aligner(vocabulary=30).fit(aligned.babble(0), target=babble),
+        "page-reader": up.PageReader("en").fit(pages),
+        "adapter": adapter,
+        "dual-autoencoder": up.DualAutoencoder((8, 8), steps=300).fit(rows, target=target),
+        "xyh-model": up.XYHModel((8, 8), latent=3, steps=300).fit(rows, target=target),
+    }
+
+
+def inputs():
+    labels = planted.walk(12, 5)
+    return {
+        "strokes": planted.strokes(2, 5),
+        "vectors": planted.vectors(labels, 5, noise=0.4),
+        "images": planted.images(labels, 5)[:, 1:9, 2:10],
+        "rows": planted.mixtures(2, 5),
+        "cipher": simple("Meet me at the old mill."),
+        "words": aligned.babble(5, 12),
+        "page": np.asarray(next(printed(SHORT, Script(7), 1, lines=3, columns=30))[0]) // 32 * 32,
+    }
+
+
+if __name__ == "__main__":
+    models, given = fitted(), inputs()
+    (folder := FOLDER / f"format-{FORMAT}").mkdir(parents=True)
+    np.savez_compressed(folder / "inputs.npz", **given)
+    for name, model in models.items():
+        model.save(folder / f"{name}.model")
+    expected = {name: outcome(name, model, given) for name, model in models.items()}
+    (folder / "expected.json").write_text(json.dumps(expected) + "\n")
