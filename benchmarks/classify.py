@@ -11,7 +11,9 @@ import unpaired as up
 import workloads
 from unpaired.devices import seeded
 from unpaired.items import Items
-from unpaired.solvers.gradient import balanced_batches, predict_logits
+from unpaired.maps.networks import default_architecture
+from unpaired.solvers.gradient import Trainer, balanced_batches, predict_logits
+from unpaired.tasks.classify_methods import LABEL_RATE, usual_steps
 
 TASKS = {
     "mnist": workloads.mnist,
@@ -27,8 +29,13 @@ def supervised(work: workloads.Workload, seed: int) -> tuple[float, float]:
     began, rng = time.perf_counter(), np.random.default_rng(seed)
     targets = np.eye(len(work.prior.symbols_))[work.labels]
     frequencies = targets.mean(axis=0).clip(min=1e-9)
-    with seeded(seed, CPU):
-        trainer = up.SequenceClassifier(work.prior)._trainer(Items.of(work.items), rng, CPU)
+    items = Items.of(work.items)
+    with seeded(rng, CPU):
+        architecture = default_architecture(items.shape)
+        network, augment = up.SequenceClassifier(work.prior)._untrained(
+            items, architecture, rng, CPU
+        )
+        trainer = Trainer(network, items, augment, usual_steps(len(items)), LABEL_RATE, CPU)
         every = np.arange(len(targets))
         for batch in balanced_batches(every, targets, frequencies, trainer.steps, rng):
             trainer.step(*batch)

@@ -1,12 +1,18 @@
-"""Running the command as a user does, and measuring that."""
+"""Running the command as a user does, and measuring that (Linux)."""
 
 import json
-import os
+import re
 import subprocess
 import sys
-import tempfile
 import time
 from typing import NamedTuple
+
+# The peak that the system reports for a child starts from its parent's, so it reports its own.
+LAUNCHER = """
+import atexit, sys
+atexit.register(lambda: print(open("/proc/self/status").read(), file=sys.stderr))
+import unpaired.__main__
+"""
 
 
 class Run(NamedTuple):
@@ -17,15 +23,11 @@ class Run(NamedTuple):
 
 
 def measured(*arguments: object, as_json: bool = True) -> Run:
-    command = [sys.executable, "-m", "unpaired", *map(str, arguments)]
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command + ["--json", "--quiet"] * as_json, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 3):
-            raise subprocess.CalledProcessError(process.returncode, command)
-        output.seek(0)
-        verdict = json.loads(output.readline())["verdict"] if as_json else ""
-    return Run(seconds, usage.ru_maxrss / 2**20, verdict)
+    command = [sys.executable, "-c", LAUNCHER, *map(str, arguments), *["--json"] * as_json]
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    if done.returncode not in (0, 3):
+        sys.exit(done.stderr)
+    verdict = json.loads(done.stdout.partition("\n")[0])["verdict"] if as_json else ""
+    return Run(seconds, int(re.search(r"VmHWM:\s*(\d+)", done.stderr)[1]) / 2**20, verdict)

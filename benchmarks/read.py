@@ -1,6 +1,6 @@
 """The page reader beside Tesseract.
 
-    python benchmarks/read.py [books] [invented] [pages] [long] [--seeds N]
+    python benchmarks/read.py [books] [invented] [pages] [picture] [--seeds N]
 
 It needs Debian's `tesseract-ocr`. Times are of whole processes, with every core open to both.
 """
@@ -22,6 +22,8 @@ from rapidfuzz.distance import Levenshtein
 import unpaired as up
 from printing import Script, printed
 from processes import measured
+from unpaired.formats.scans import pages_of
+from unpaired.formats.transcripts import box_of, spelled
 from unpaired.priors.forms import in_form
 from workloads import data_folder, held_out_prose
 
@@ -113,22 +115,28 @@ def pages(seeds: range) -> None:
     figure.savefig(Path(__file__).parents[1] / "docs/pages.png", dpi=110)
 
 
-def long(seeds: range) -> None:
-    """One book's pages over and over."""
-    files = scanned_books()["corset-and-crinoline"][0]
-    for count in 30, 150, 300:
-        with tempfile.TemporaryDirectory() as folder:
-            for at, file in enumerate(np.resize(files, count)):
-                Path(folder, f"{at}.png").symlink_to(file)
-            run = measured(
-                "read", folder, "--prior=en", f"--seed={seeds[0]}", "-o", f"{folder}/out"
-            )
-        print(f"{count} pages: {run.seconds:.0f} s, {run.gigabytes:.2f} GB", flush=True)
+def picture(seeds: range) -> None:
+    """The README's: lines in an invented alphabet, each above what was read."""
+    text = " ".join(held_out_prose("en")[20_000:50_000].split())
+    images = [image for image, _ in islice(printed(text, Script(seeds[0]), seeds[0]), 10)]
+    model = up.PageReader("en", seed=seeds[0]).fit(images)
+    lines = next(model._results(pages_of(images[0]), {})).transcript.lines[:3]
+    figure = Figure(figsize=(8, 2.6), layout="constrained")
+    for axes, line in zip(figure.subplots(len(lines), sharex=True), lines, strict=True):
+        _, top, _, bottom = box_of(line.glyphs)
+        axes.imshow(np.asarray(images[0])[top - 4 : bottom + 4], "gray", vmin=0, vmax=210)
+        for word in line.words:
+            left, _, right, _ = box_of(word)
+            place = (left + right) / 2, bottom - top + 16
+            axes.text(*place, spelled(word), ha="center", va="top", size=12, color="#17703a")
+        axes.set_xlim(90, max(box_of(each.glyphs)[2] for each in lines) + 20)
+        axes.axis("off")
+    figure.savefig(Path(__file__).parents[1] / "docs/reading.png", dpi=120)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["books", "invented", "pages", "long"])
+    parser.add_argument("parts", nargs="*", default=["books", "invented", "pages", "picture"])
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     for part in arguments.parts:

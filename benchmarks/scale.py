@@ -1,55 +1,106 @@
-"""Time and peak memory of the whole `classify` command, on 60,000 and 600,000 items (Linux)."""
+"""Time and peak memory of each whole command, on some input and on ten times as much.
+
+    python benchmarks/scale.py [NAME...]
+
+Later rows use the model and the priors that earlier ones made. It needs repair.py's fonts.
+"""
 
 import argparse
-import os
-import subprocess
-import sys
+import codecs
+import contextlib
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
+import align
+import ciphers
+import read
+import repair
 import workloads
+from processes import measured
+from typesetting import Flaws, typeset
+from unpaired.formats.outputs import read_prose
+from unpaired.paper.bags import words_of
 
 
-def prepare(folder: Path, seed: int, length: int) -> None:
-    work = workloads.mnist(seed, length)
-    np.save(folder / "items.npy", work.items)
-    np.save(folder / "truth.npy", work.labels)
-    work.prior.save(folder / "digits.prior")
+def english() -> str:
+    return "\n".join(map(read_prose, sorted(workloads.data_folder().glob("text/en/train/*"))))
 
 
-def measure(folder: Path, seed: int, length: int) -> float:
-    # A child's peak counts from its parent's, so the parent must never hold the items.
-    with ProcessPoolExecutor(1) as pool:
-        pool.submit(prepare, folder, seed, length).result()
-    command = f"classify items.npy --prior digits.prior -o labels.npy --quiet --seed {seed}"
-    began = time.perf_counter()
-    child = subprocess.Popen([sys.executable, "-m", "unpaired", *command.split()], cwd=folder)
-    _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - began
-    if status:
-        sys.exit(f"classify ended with status {os.waitstatus_to_exitcode(status)}")
-    wrong = (np.load(folder / "labels.npy") != np.load(folder / "truth.npy")).mean()
-    print(
-        f"{length:,} items: {seconds:.0f} s, {wrong:.2%} wrong, "
-        f"peak {usage.ru_maxrss * 1024 / 1e9:.2f} GB "
-        f"including the mapped input of {(folder / 'items.npy').stat().st_size / 1e9:.2f} GB",
-        flush=True,
-    )
-    return seconds
+def sequence(count: int) -> None:
+    work = workloads.mnist(0, count)
+    np.save("in.npy", work.items)
+    work.prior.save("digits.prior")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=0)
-    seed = parser.parse_args().seed
-    with tempfile.TemporaryDirectory() as folder:
-        small, large = (measure(Path(folder), seed, length) for length in (60_000, 600_000))
-    print(f"ten times the items take {large / small:.2f}× the time")
+def images(count: int) -> None:
+    np.save("in.npy", np.resize(align.digits(), (count, 28, 28)))
 
+
+def inverted(count: int) -> None:
+    np.save("in.npy", 255 - align.digits()[-count:].reshape(-1, 28, 28))
+
+
+def prose(count: int) -> None:
+    Path("in.txt").write_text(english()[:count])
+
+
+def cipher(count: int) -> None:
+    Path("in.txt").write_text(codecs.encode(english()[:count], "rot13"))
+
+
+def batch(count: int) -> None:
+    Path("in.txt").write_text("\n".join(case.cipher for case in ciphers.simple(256, count, 0)))
+
+
+def tables(count: int) -> None:
+    for name, side in zip("ab", align.split(align.digits(), count, 0), strict=False):
+        np.save(f"{name}.npy", side)
+
+
+def texts(count: int) -> None:
+    sides = align.word_cipher(words_of(english())[: 2 * count], 0)
+    for name, side in zip("ab", sides, strict=False):
+        Path(f"{name}.txt").write_text(" ".join(map(str, side)))
+
+
+def pages(count: int) -> None:
+    """One book's pages over and over."""
+    Path("pages").mkdir(exist_ok=True)
+    for at, file in enumerate(np.resize(read.scanned_books()["corset-and-crinoline"][0], count)):
+        Path(f"pages/{at}.png").write_bytes(file.read_bytes())
+
+
+def pdf(count: int) -> None:
+    lines = repair.manuscript("en", count, np.random.default_rng(0))
+    fonts = repair.fonts_of(repair.TRUE_TYPE[0])
+    Path("in.pdf").write_bytes(typeset(lines, fonts, "cid", [Flaws()] * 3))
+
+
+# Each row's input, the smaller size, and its command.
+ROWS = {
+    "classify": (sequence, 60_000, "classify in.npy --prior digits.prior -o x.npy --save m.model"),
+    "apply": (images, 20_000, "apply m.model in.npy --independent -o x.npy"),
+    "decipher": (cipher, 1_000_000, "decipher in.txt -o x.txt"),
+    "lines": (batch, 100, "decipher in.txt --lines"),
+    "columns": (tables, 3000, "align a.npy b.npy"),
+    "words": (texts, 40_000, "align a.txt b.txt"),
+    "read": (pages, 30, "read pages --prior en -o out"),
+    "repair": (pdf, 15, "repair in.pdf -o x.pdf"),
+    "ngram": (prose, 1_000_000, "prior build in.txt --form letters --order 6 -o x.prior"),
+    "lstm": (images, 2000, "prior build in.npy --kind lstm -o lstm.prior"),
+    "adapt": (inverted, 50, "adapt in.npy --prior lstm.prior -o x.npy"),
+}
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(ROWS))
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for name in parser.parse_args().names:
+            prepare, size, command = ROWS[name]
+            for count in size, 10 * size:
+                prepare(count)
+                run = measured(*command.split(), as_json=not command.startswith("prior"))
+                figures = f"{run.seconds:.1f} s, {run.gigabytes:.2f} GB"
+                print(f"{name}, {count:,}: {figures}, {run.verdict}", flush=True)

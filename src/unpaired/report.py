@@ -55,7 +55,10 @@ class Report:
 
     @classmethod
     def _from_dict(cls, saved: dict[str, Any]) -> Self:
-        evidence = [Finding(**finding) for finding in saved["evidence"]]
+        evidence = [
+            Finding(_WORST_FIRST[_WORST_FIRST.index(finding["allows"])], str(finding["text"]))
+            for finding in saved["evidence"]
+        ]
         rest = {name: value for name, value in saved.items() if name not in ("verdict", "evidence")}
         return cls(evidence, **rest)
 

@@ -170,7 +170,7 @@ def _is_word(cell: str) -> bool:
 def _count_titles(rows: list[list[str]], width: int, expected: set[str]) -> int:
     """A title is a short row above the header. With no header it must differ from the data too."""
     short = list(takewhile(lambda cells: sum(map(bool, cells)) < width, rows[:-1]))
-    for count in range(len(short) + 1):
+    for count in reversed(range(len(short) + 1)):  # a title may look like a header too
         is_wide = len(rows) > count and sum(map(bool, rows[count])) >= width - 1
         if is_wide and _is_header(rows[count:], expected):
             return count

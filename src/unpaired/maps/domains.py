@@ -123,7 +123,8 @@ class Domain:
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
         symbols = saved["symbols"] and Alphabet(tuple(saved["symbols"]))
-        return cls(**{**saved, "shape": tuple(saved["shape"]), "symbols": symbols})
+        offset, scale, total = (float(saved[name]) for name in ("offset", "scale", "total"))
+        return cls(saved["loss"], tuple(saved["shape"]), offset, scale, total, symbols)
 
 
 def _are_labels(given: Any) -> bool:

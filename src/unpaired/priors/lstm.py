@@ -174,11 +174,12 @@ def to_saved(prior: LSTMPrior) -> modelfile.Saved:
 
 def from_saved(saved: modelfile.Saved) -> LSTMPrior:
     _, meta, arrays = saved
-    prior, (median, high) = LSTMPrior(**meta["settings"]), meta["usual"]
-    scale = Scale(**{**meta["scale"], "shape": tuple(meta["scale"]["shape"])})
+    prior, (median, high) = LSTMPrior(**meta["settings"]), map(float, meta["usual"])
+    shape, *ends = (meta["scale"][name] for name in ("shape", "low", "high"))
+    scale = Scale(tuple(shape), *map(float, ends))
     network = rebuilt(lambda: _network(scale, prior.hidden, prior.layers), arrays)
     prior._model = ImageModel(
-        network.requires_grad_(False), scale, (median, high), meta["displaced"]
+        network.requires_grad_(False), scale, (median, high), list(map(float, meta["displaced"]))
     )
     return prior
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from unpaired.alphabet import Symbol
 from unpaired.arrays import Array, Ints
-from unpaired.errors import InputError
+from unpaired.errors import InputError, whole_number
 from unpaired.formats.sheets import Sheet, as_array, labels_of, names_of
 from unpaired.report import listed
 from unpaired.solvers.assignment import NONE, pairs_of
@@ -23,6 +23,10 @@ class Layout:
     target_shape: list[int]
     source_named: bool
     target_named: bool
+
+    def __post_init__(self) -> None:
+        for size in self.source_shape + self.target_shape:
+            whole_number("a row's size", size, 1)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,11 @@ SEARCH_ITEMS = 100_000  # more would not sharpen the names
 LEAST_STEPS, MOST_STEPS = 600, 3200  # of self-training
 MATCHING_EFFORT = 3  # a loss teaches less an item than a label does, so it is shown more items
 ENTRANTS = 4
+LABEL_RATE, LOSS_RATE = 0.004, 0.001
+
+
+def usual_steps(items: int) -> int:
+    return int(np.clip(items // 12, LEAST_STEPS, MOST_STEPS))
 
 
 class Trained(NamedTuple):
@@ -79,7 +84,7 @@ class Training:
         if method.start == "random":  # finding the names takes as long for few items as for many
             winner = self._match(network, method, MOST_STEPS, ENTRANTS)
             return Trained(winner.network, [], winner.agreement, winner.curve, self.expectation)
-        usual = int(np.clip(len(self.items) // 12, LEAST_STEPS, MOST_STEPS))
+        usual = usual_steps(len(self.items))
         namings = self._name()
         start, agreement = naming.pool(namings)
         if method.objective == "likelihood":
@@ -109,7 +114,7 @@ class Training:
         return namings
 
     def _trainer(self, network: nn.Module, steps: int, method: Method) -> Trainer:
-        rate = method.learning_rate or 0.004
+        rate = method.learning_rate or LABEL_RATE
         return Trainer(network, self.items, self.augment, steps, rate, self.device)
 
     def _self_train(
@@ -134,7 +139,7 @@ class Training:
             self.augment,
             windows,
             steps,
-            method.learning_rate or 0.001,
+            method.learning_rate or LOSS_RATE,
             self.device,
             self.jobs,
         )

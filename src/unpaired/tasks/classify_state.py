@@ -56,8 +56,7 @@ class State:
         plain = Expectation.of(ngram.table_of(prior))
         transitions = arrays["decoder/transitions"].reshape(plain.chain.transitions.shape)
         adapted = replace(plain, chain=Chain(plain.chain.start, transitions))
-        decoder = Decoder(
-            adapted, usage=arrays["decoder/usage"].reshape(classes), **meta["decoder"]
-        )
+        numbers = {name: float(value) for name, value in meta["decoder"].items()}
+        decoder = Decoder(adapted, usage=arrays["decoder/usage"].reshape(classes), **numbers)
         report = Report._from_dict(meta["report"])
         return cls(prior, network, meta["architecture"], shape, decoder, report)

@@ -64,7 +64,8 @@ class Font(Shared):
         for name, shape in zip((*_ARRAYS, *Metric._fields), shapes, strict=True):
             if arrays[name].shape != shape or not np.isfinite(arrays[name]).all():
                 raise ValueError(f"its {name} do not match its groups")
-        if arrays["counts"].min() < 1 or len(arrays["axes"]) != width:
+        are_texts = all(isinstance(text, str | None) for text in texts)
+        if arrays["counts"].min() < 1 or len(arrays["axes"]) != width or not are_texts:
             raise ValueError("its groups are not whole")
         means, counts, confidence, bearings = (arrays[name] for name in _ARRAYS)
         metric = Metric(arrays["origin"], arrays["axes"])
