@@ -137,12 +137,13 @@ def tables(condition: str, table, rows: int, rng):
 
 
 def columns(condition: str, rng):
+    """A column that is called undecidable counts as wrong."""
     table = [small_digits(), *(load().data for load in align.TABLES.values())][rng.integers(4)]
     rows = between(20, 100, rng) if condition == "short" else between(300, 5000, rng)
     source, target, truth, live = tables(condition, table, rows, rng)
     model = up.Aligner(**means(rng)).fit(source, target=target)
-    order = model.transform(places := np.arange(len(truth)))[truth] == places
-    return model.report_, order[live].mean()
+    found = np.array([model.mapping_.get(column, -1) for column in range(len(truth))])
+    return model.report_, (found == truth)[live].mean()
 
 
 def twins(kind, condition: str, rng):

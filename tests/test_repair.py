@@ -140,11 +140,14 @@ def test_a_damaged_page_is_named():
     assert "damaged, and may lack text: 2." in str(up.repair_pdf("in.pdf").report)
 
 
-def test_a_language_with_no_prior_leaves_its_fonts():
+@pytest.mark.parametrize(("fonts", "fault"), [(FONTS, "removed"), ([None] * 3, "scrambled")])
+def test_a_language_with_no_prior_leaves_its_fonts(fonts, fault):
     rng = np.random.default_rng(0)
     syllables = [c + v for c in "kjzvwhy" for v in ("aa", "u", "yi", "o")]
     words = ("".join(rng.choice(syllables, rng.integers(1, 5))) for _ in range(500))
-    pdf = make(lines=[[(0, row)] for row in textwrap.wrap(" ".join(words))])
+    pdf = make(
+        "cid", [Flaws(map=fault)] * 3, fonts, [[(0, row)] for row in textwrap.wrap(" ".join(words))]
+    )
     run("repair in.pdf -o out.pdf", 3)
     assert Path("out.pdf").read_bytes() == pdf
 

@@ -32,7 +32,7 @@ def judge(found: Adapted, shuffled: Adapted, model: ImageModel, restarts: int) -
             f"The fit is {gain:.2f} nats a pixel better than for the same search on shuffled "
             "pixels.",
         ),
-        _share(checks["explained"], "give back the input through their channel"),
+        _share(checks["explained"], "give back the input through their channel", needed=0.75),
         _share(
             checks["plausible"],
             f"look like the prior's own: their median cost is {found.prior_cost.median():,.0f} "
@@ -42,7 +42,9 @@ def judge(found: Adapted, shuffled: Adapted, model: ImageModel, restarts: int) -
     if len(found.images) >= LEAST_PLACED:
         evidence.append(_placement(found.images[:MOST_PLACED], model))
     if restarts > 1:
-        evidence.append(_share(checks["agreed"], "came out alike in the two best restarts", 0.0))
+        evidence.append(
+            _share(checks["agreed"], "came out alike in the two best restarts", partial=0.0)
+        )
     return Report(
         evidence,
         {**figures, "shuffled_gain": gain},
@@ -66,7 +68,7 @@ def _placement(images: Tensor, model: ImageModel) -> Finding:
     )
 
 
-def _share(passed: Tensor, claim: str, partial: float = 0.5) -> Finding:
+def _share(passed: Tensor, claim: str, needed: float = 0.9, partial: float = 0.5) -> Finding:
     share = float(passed.float().mean())
     text = f"{int(passed.sum()):,} of {len(passed):,} adapted images {claim}."
-    return Finding(grade(share >= 0.9, share >= partial), text)
+    return Finding(grade(share >= needed, share >= partial), text)

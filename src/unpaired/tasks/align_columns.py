@@ -26,8 +26,8 @@ MIN_ROWS = 10
 MAX_CELLS = 1 << 26  # of each table; past that, rows are drawn at random
 VARYING = 3  # a column with fewer cells that differ from the rest is constant
 AGREED, HALF_AGREED = 0.8, 0.4
-FITS, HALF_FITS = 2.5, 6.0
-MOSTLY = 0.9
+FITS, HALF_FITS = 1.6, 6.0
+MOSTLY, DECIDED = 0.8, 0.9  # shares of the columns that could have been matched
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +198,12 @@ class _Outcome:
             doubtful = not link.note and link.confidence < SURE
             by_note["doubtful" if doubtful else link.note].append(link.source)
         sure = len(by_note[""]) + len(by_note["known"])
-        open_ = sure + len(by_note["doubtful"]) + len(by_note["symmetric"])
+        decided = sure + len(by_note["doubtful"])
+        unused = np.setdiff1d(np.arange(len(self.target.labels)), self.match)
+        open_ = decided + len(by_note["symmetric"])
+        # Columns that are left over on both sides may be pairs that were missed.
+        missed = min(len(by_note["no partner"]), len(unused))
+        is_settled = sure >= MOSTLY * open_ and decided >= DECIDED * (open_ + missed)
         advice = "" if unitless else " If their units differ, say so with --different-units."
         evidence = [
             Finding(
@@ -211,7 +216,7 @@ class _Outcome:
                 + (f" The tables may not share a source.{advice}" if misfit > FITS else ""),
             ),
             Finding(
-                grade(sure >= MOSTLY * open_, 5 * sure >= open_ > 0),
+                grade(is_settled, 5 * sure >= open_ > 0),
                 f"{sure:,} of {len(self.links):,} columns are matched with {SURE:.0%} confidence.",
             ),
         ]
@@ -222,7 +227,6 @@ class _Outcome:
             "symmetric": "Undecidable, as another order fits as well",
             "no partner": "In the source alone",
         }
-        unused = np.setdiff1d(np.arange(len(self.target.labels)), self.match)
         named = [(remark, by_note[note]) for note, remark in remarks.items()]
         for remark, names in [*named, ("In the target alone", self.target.named(unused))]:
             evidence += [Finding("identified", f"{remark}: {listed(names)}.")] * bool(names)

@@ -21,7 +21,7 @@ MIN_TOKENS = 100
 LEAST_MATCHED, EXTRA = 1000, 500  # rarer words than those asked for are matched too, as company
 KNOWN = 2.0  # a known pair's bonus, past any likeness
 JUDGED = slice(20, 300)  # the ranks on which halves are compared; frequency alone pairs the first
-AGREED, HALF_AGREED = 0.6, 0.15
+AGREED, HALF_AGREED = 0.5, 0.15
 MOSTLY, SOME = 0.7, 0.1
 SHOWN = 60
 # Log-odds that a pair is right: a constant, and weights for the log-odds of its share, the halves

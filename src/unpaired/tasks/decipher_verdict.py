@@ -15,7 +15,7 @@ from unpaired.solvers.digest import Digest
 from unpaired.tasks.decipher_key import UNKNOWN, Plaintext
 
 SURE = 0.9  # the confidence below which a symbol is uncertain
-GOOD_FIT, SOME_FIT = 0.55, 0.35
+GOOD_FIT, SOME_FIT = 0.45, 0.35
 # The lead over the shuffled cipher that is needed: nats, and more for each symbol to be found.
 LUCK, CLEAR_LEAD, SOME_LEAD = 12.0, 1.3, 0.7
 FEW_DOUBTS, SOME_DOUBTS = 0.08, 0.5  # the expected share of wrong letters

@@ -39,7 +39,7 @@ class Repair:
     report: Report
     """The verdict and its evidence. ``report.uncertain`` lists the codes that became U+FFFD."""
     fonts: dict[str, str]
-    """Each font as it was: sound, partly mapped, unmapped, wrongly mapped, or symbols."""
+    """Each font as it was: sound, partly mapped, unmapped, wrongly mapped, symbols or doubtful."""
     mapping: dict[str, str]
     """The text that each repaired code was given, by ``"font:code"``."""
     text: str

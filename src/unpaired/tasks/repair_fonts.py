@@ -17,7 +17,7 @@ from unpaired.solvers.blanks import LINE_END, NOTHING, SPACE, Blanks, Draft, Nam
 from unpaired.solvers.first_names import first_names
 from unpaired.solvers.looks import PLAINLY, Looks
 
-Status = Literal["sound", "partly mapped", "unmapped", "wrongly mapped", "symbols"]
+Status = Literal["sound", "partly mapped", "unmapped", "wrongly mapped", "symbols", "doubtful"]
 
 CERTAIN_FIT, POOR_FIT = 0.7, 0.3  # no other language is tried past the first
 LEAST_CIPHER, LEAST_TEXT = 8, 100  # different codes, and codes in all

@@ -20,6 +20,7 @@ from unpaired.tasks.repair_fonts import LEAST_CIPHER, Examination, Status
 
 GOOD_FIT, SOME_FIT = 0.55, 0.3
 JUDGED = 300  # characters, past which a font must fit the language by itself
+ADVICE = "For another language, give a text in it as the --prior."
 FEW_DOUBTS, SOME_DOUBTS = 0.02, 0.4
 
 
@@ -43,9 +44,7 @@ class Outcome:
 
     @cached_property
     def broken(self) -> list[str]:
-        return [
-            font for font, status in self.statuses.items() if status not in ("sound", "symbols")
-        ]
+        return [font for font, status in self.statuses.items() if status.endswith("mapped")]
 
     @cached_property
     def repaired(self) -> list[str]:
@@ -87,8 +86,17 @@ class Outcome:
             Finding("identified", f"{status.capitalize()}: {listed(fonts)}.")
             for status, fonts in by_status.items()
         ] + notes
+        if doubtful := by_status.get("doubtful"):
+            share = sum(self.text.counts[self.text.fonts[font]].sum() for font in doubtful)
+            text = (
+                "A doubtful font does not read as the language, and nothing else confirms its map. "
+                f"It was left as it is. {ADVICE}"
+            )
+            evidence.append(Finding(grade(False, 2 * share < len(self.text.symbols)), text))
         if not self.broken:
-            return Report([*evidence, Finding("identified", "No font needs repair.")])
+            return Report(
+                evidence + [Finding("identified", "No font needs repair.")] * (not doubtful)
+            )
         if not all(self._is_given(self.text.fonts[font]) for font in self.broken):
             evidence += self._findings
         if left := [font for font in self.broken if font not in self.repaired]:
@@ -129,7 +137,7 @@ class Outcome:
             self._fit,
             GOOD_FIT,
             SOME_FIT / (2 if is_witnessed else 1),
-            "For another language, give a text in it as the --prior.",
+            ADVICE,
         )
         return [finding] + ([] if self.lead is None else [lead_finding(self.lead)])
 
@@ -155,7 +163,18 @@ class Outcome:
             return "symbols" if missing else "sound"
         if 2 * missing > len(own):
             return "unmapped"
-        return "wrongly mapped" if is_wrong else "partly mapped" if missing else "sound"
+        if is_wrong or missing:
+            return "wrongly mapped" if is_wrong else "partly mapped"
+        return "sound" if self._is_confirmed(own) else "doubtful"
+
+    def _is_confirmed(self, own: Ints) -> bool:
+        """Whether the language, the shapes or the font's own tables bear its map out."""
+        codes, looks = self.text.codes, self.examination.looks
+        if not self.suspected[own].all():
+            return True
+        drawn = [looks.suits(at, codes[at].mapped or "") for at in own.tolist()]
+        tabled = [codes[at].own == codes[at].mapped for at in own.tolist()]
+        return bool(max(np.mean(drawn), np.mean(tabled)) > 0.5 or not self.examination.is_long(own))
 
     def _plain(self, codes: Iterable[int], within: float) -> list[int]:
         """Those that were named as letters or digits, and look it."""

@@ -53,7 +53,8 @@ def judge(outcome: Outcome, rng: np.random.Generator) -> Report:
     evidence = [_matches(figures, int(confirmed.sum()), len(spreads), paired)]
     if evidence[0].allows == "identified" and not paired:
         evidence.append(_symmetry(figures["distinct"]))
-    evidence.append(_variance(outcome.rebuilt, "Each side's own rows come back with at least"))
+    rebuilt = _variance(outcome.rebuilt, "Each side's own rows come back with at least")
+    evidence.append(Finding("identified", rebuilt.text))  # vague or not, the matching may be right
     if outcome.translated is not None:
         figures["pairs_translated"] = outcome.translated
         evidence.append(_variance(outcome.translated, "The pairs, trained on, translate with"))
