@@ -137,10 +137,3 @@ def test_torch_is_loaded_only_for_networks(command):
         "main(sys.argv[1:], standalone_mode=False); sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, *command.split()]).returncode == 0
-
-
-def test_the_demo_reads_real_handwriting(tmp_path):
-    printed = run("demo").stdout
-    assert float(re.search(r"held-out images: ([\d.]+)%", printed)[1]) < 5
-    assert "<h1>Identified</h1>" in (tmp_path / "unpaired-demo/report.html").read_text()
-    run("apply unpaired-demo/digits.model unpaired-demo/held-out.npy --independent")

@@ -203,7 +203,8 @@ class _Outcome:
         open_ = decided + len(by_note["symmetric"])
         # Columns that are left over on both sides may be pairs that were missed.
         missed = min(len(by_note["no partner"]), len(unused))
-        is_settled = sure >= MOSTLY * open_ and decided >= DECIDED * (open_ + missed)
+        shares = {"sure": sure / max(open_, 1), "decided": decided / max(open_ + missed, 1)}
+        is_settled = shares["sure"] >= MOSTLY and shares["decided"] >= DECIDED
         advice = "" if unitless else " If their units differ, say so with --different-units."
         evidence = [
             Finding(
@@ -233,7 +234,7 @@ class _Outcome:
         uncertain = [
             link.source for link in self.links if link.target is None or link.confidence < SURE
         ]
-        figures = {"agreement": agreement, "misfit": misfit, "sure": sure / max(open_, 1)}
+        figures = {"agreement": agreement, "misfit": misfit, **shares}
         return Report(evidence, figures, uncertain, self.groups, curve)
 
 
