@@ -39,11 +39,6 @@ def align(
     target: Path,
     kind: str | None,
     known: Path | None,
-    output: Path | None,
-    save: Path | None,
-    report: Path | None,
-    as_json: bool,
-    quiet: bool,
     **settings: Any,
 ) -> None:
     """Find which column or word of SOURCE is which in TARGET.
@@ -58,14 +53,14 @@ def align(
     other = "different_units" if kind == "words" else "spelling"
     if settings[other]:
         raise InputError(f"--{other.replace('_', '-')} is not for {kind}; leave it out")
-    delivery = Delivery(output, report, as_json, quiet, save)
+    delivery = Delivery.out_of(settings)
     delivery.check(aligned.SUFFIXES[: None if kind == "columns" else -1], [source, target, known])
     listed = read_pairs(known) if known else []
     pairs = dict(reversed(listed))  # of several targets for one word, the first counts
     if kind == "columns" and (twice := [a for a, b in listed if pairs[a] != b]):
         raise InputError(f"{known}: it gives the column {twice[0]!r} two targets; keep one")
-    sides = [aligned.read(path, kind, quiet) for path in (source, target)]
+    sides = [aligned.read(path, kind, delivery.quiet) for path in (source, target)]
     with naming(f"{source} and {target}"):
-        model = Aligner(kind, progress=not quiet, **settings)
+        model = Aligner(kind, progress=not delivery.quiet, **settings)
         model.fit(sides[0], target=sides[1], known=pairs)
     aligned.deliver_mapping(model, delivery)

@@ -56,11 +56,6 @@ def decipher(
     known: Path | None,
     cribs: tuple[str, ...],
     lines: bool,
-    output: Path | None,
-    save: Path | None,
-    report: Path | None,
-    as_json: bool,
-    quiet: bool,
     **settings: Any,
 ) -> None:
     """Solve a substitution cipher in FILE, or on standard input.
@@ -71,14 +66,14 @@ def decipher(
     from unpaired.formats.keys import read_key
     from unpaired.tasks.decipher import Decipherer
 
-    delivery = Delivery(output, report, as_json, quiet, save)
-    if lines and (save or report):
+    delivery = Delivery.out_of(settings)
+    if lines and (delivery.save or delivery.report):
         raise InputError("--save and --report are for one cipher; leave them out, or --lines")
     suffixes = batch.SUFFIXES if lines else plaintext.SUFFIXES
     delivery.check(suffixes, [file, known, Path(prior) if prior else None])
     name, text = plaintext.read_cipher(file)
     clues = {"known": known and read_key(known), "cribs": cribs}
-    model = Decipherer(prior and resolve_language(prior), progress=not quiet, **settings)
+    model = Decipherer(prior and resolve_language(prior), progress=not delivery.quiet, **settings)
     if lines:
         batch.solve_lines(model, name, text, clues, delivery)
         return

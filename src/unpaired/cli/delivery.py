@@ -3,9 +3,9 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from unpaired.cli import options, terminal
 from unpaired.errors import InputError
@@ -23,6 +23,11 @@ class Delivery:
     as_json: bool = False
     quiet: bool = False
     save: Path | None = None
+
+    @classmethod
+    def out_of(cls, flags: dict[str, Any]) -> Self:
+        """Takes its own from a command's ``flags``, which leaves the model's settings."""
+        return cls(**{field.name: flags.pop(field.name) for field in fields(cls)})
 
     def check(self, suffixes: Iterable[str], sources: Iterable[Path | None]) -> None:
         """Refuse, before any work is done, what could not be delivered."""

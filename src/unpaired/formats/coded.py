@@ -15,7 +15,7 @@ from unpaired.errors import InputError
 
 SOUND_LINE = 12  # characters with no code among them
 CELL, EM, BASELINE, INDENT = 96, 48, 66, 16  # pixels, of a glyph's picture
-_PIECE = re.compile(r"(\(cid:\d{1,6}\)|[^ \t\n\f])([ \t\n\f]*)")
+_PIECE = re.compile(r"(\(cid:\d{1,6}\)|[^ \xa0\t\n\f])([ \xa0\t\n\f]*)")
 _JUNK = {"Cc", "Co", "Cs", "Cn"}
 
 Key = TypeVar("Key", bound=Hashable)

@@ -21,6 +21,7 @@ _DELIMITERS = "\t;,| "  # in order of preference: a comma may be a decimal mark,
 SAMPLE_ROWS = 200
 _NUMBER = re.compile(r"[-+−]?([\d.,'’\s]*\d[.,]?(e[-+]?\d+)?|nan|inf(inity)?)", re.I)
 _NO_FEATURES = {"", "id", "index", "unnamed: 0", "sequence", "label", "target", "class"}
+_PLAIN = str.maketrans("−－．，", "--.,")
 _FORMULA = tuple("=+-@\t\r")
 
 
@@ -188,7 +189,7 @@ def _numbers(row: Row, columns: list[int], comma: bool) -> Floats:
 
 def number_in(cell: str, comma: bool) -> float | None:
     """The cell as a number, if it is one. ``comma`` says whether that is the decimal mark."""
-    plain, grouping = cell.replace("−", "-"), r"[.'’\s]" if comma else r"[,'’\s]"
+    plain, grouping = cell.translate(_PLAIN), r"[.'’\s]" if comma else r"[,'’\s]"
     if re.match(rf"[-+]?[1-9]\d{{0,2}}{grouping}\d{{3}}\b", plain):
         plain = re.sub(grouping, "", plain)
     try:

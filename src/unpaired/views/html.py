@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
-from unpaired.alphabet import show
+from unpaired.alphabet import Symbol, show
 from unpaired.arrays import Array
 from unpaired.atomic import PathLike, write_atomically
 from unpaired.report import Report
@@ -31,7 +31,7 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["show"] = show
+    environment.filters["show"] = _shown
     curve = _curve(report, measure, step)
     page = environment.get_template(template).render(report=report, curve=curve, **content)
     write_atomically(path, page.encode(errors="replace"))
@@ -41,6 +41,12 @@ def picture(pixels: Array) -> str:
     """Grey or RGB bytes as a data URI."""
     Image.fromarray(pixels).save(buffer := io.BytesIO(), "PNG")
     return _data_uri("image/png", buffer)
+
+
+def _shown(symbol: Symbol) -> str:
+    """In a cell of its own, a name with spaces inside needs no quotes."""
+    text = str(symbol)
+    return text if text.isprintable() and text.strip() == text != "" else show(symbol)
 
 
 def _curve(report: Report, measure: str, step: str) -> str:
