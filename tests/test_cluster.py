@@ -1,5 +1,6 @@
 """Against a real scheduler and two worker processes on loopback."""
 
+import gc
 import json
 import os
 import socket
@@ -135,6 +136,19 @@ def test_adaptation(cluster):
     with up.on_cluster(cluster.client):
         there = adapter.transform(images)
     assert (there == adapter.transform(images)).all()
+
+
+def test_what_is_no_longer_used_leaves_the_workers(cluster):
+    def held():
+        from unpaired.cluster.parcels import ON_WORKER
+
+        return len(ON_WORKER.parcels)
+
+    with up.on_cluster(cluster.client):
+        for _ in range(5):
+            list(spread(planted.prior().sample, [1], 1))
+            gc.collect()
+        assert set(cluster.client.run(held).values()) <= {1, 2}
 
 
 def test_killing_workers_loses_nothing(cluster):

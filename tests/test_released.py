@@ -49,6 +49,12 @@ def python_names():
                     yield call(f"{name}.{key}", member) if callable(member) else f"{name}.{key}"
 
 
+def fitted_names():
+    for model in map(up.load, FOLDER.glob(f"format-{FORMAT}/*.model")):
+        names = (name for name in vars(model) if name.endswith("_") and not name.startswith("_"))
+        yield from (f"{type(model).__name__}.{name}" for name in names)
+
+
 def flags(command, path):
     yield " ".join([path, *(p.name for p in command.params if isinstance(p, click.Argument))])
     for option in (p for p in command.params if isinstance(p, click.Option)):
@@ -61,4 +67,4 @@ def flags(command, path):
 def test_the_public_surface_is_the_listed_one():
     """A line may be added to the list, or gain an optional part. None may be taken away."""
     listed = Path(__file__).with_name("public.txt").read_text().splitlines()
-    assert sorted({*python_names(), *flags(main, "unpaired")}) == listed
+    assert sorted({*python_names(), *fitted_names(), *flags(main, "unpaired")}) == listed

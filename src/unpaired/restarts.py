@@ -1,8 +1,8 @@
 """The one runner of restarts and other separate tasks, on threads or on a cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from typing import Protocol, TypeVar
 
@@ -25,7 +25,9 @@ class Cluster(Protocol):
     @property
     def threads(self) -> int: ...
 
-    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]: ...
+    def map(
+        self, work: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Generator[Result, None, None]: ...
 
 
 CLUSTER: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
@@ -77,17 +79,18 @@ def restart_stream(
     Yields a function from searches to their results, which come in order as they are ready.
     Those not yet started are dropped on leaving. joblib would add ten milliseconds to each call.
     """
-    pool, cluster = ThreadPoolExecutor(jobs), CLUSTER.get()
+    pool, cluster, rounds = ThreadPoolExecutor(jobs), CLUSTER.get(), ExitStack()
 
     def run(searches: Sequence[Search[Result]]) -> Iterator[Result]:
         tasks = zip(searches, rng.spawn(len(searches)), strict=True)
         if cluster:
-            return iter(list(cluster.map(_start, tasks)))
+            return rounds.enter_context(closing(cluster.map(_start, tasks)))
         return pool.map(_start, tasks) if jobs > 1 else map(_start, tasks)
 
     try:
         yield run
     finally:
+        rounds.close()
         pool.shutdown(cancel_futures=True)
 
 

@@ -44,6 +44,10 @@ def apply(
     delivery, loaded = Delivery(**wanted), load(model)
     if not hasattr(loaded, "set_params"):
         raise InputError(f"{model}: this is a prior, not a model; make one with --save")
+    if independent and not hasattr(loaded, "predict_proba"):
+        raise InputError(f"{model}: --independent is for a classifier; leave it out")
+    if str(items) == "-" and not isinstance(loaded, Decipherer):
+        raise InputError(f"{model}: only a cipher's key reads standard input; give a file")
     if isinstance(loaded, Decipherer):
         delivery.check(plaintext.SUFFIXES, [model, items])
         name, text = plaintext.read_cipher(items)

@@ -36,7 +36,7 @@ def solve_lines(
         return {"line": number, **found, "read_as": str(own._key.notation)}
 
     output, written = delivery.output, []
-    as_json = delivery.as_json or (output is not None and output.suffix.lower() == ".jsonl")
+    is_json_file = output is not None and output.suffix.lower() == ".jsonl"
     verdicts, readings, errors = Counter[str](), Counter[str](), []
     try:
         with progress_bar("Solving", len(lines), bool(output) and not delivery.quiet) as bar:
@@ -46,11 +46,10 @@ def solve_lines(
                     errors.append(f"{name}: line {result['line']}: {result['error']}")
                 else:
                     readings[result["read_as"]] += 1
-                written.append(
-                    json.dumps(result) if as_json else "{verdict}\t{output}".format(**result)
-                )
+                as_json, plain = json.dumps(result), "{verdict}\t{output}".format(**result)
+                written.append(as_json if is_json_file else plain)
                 if delivery.as_json or not output:
-                    show(f"{written[-1]}\n")
+                    show(f"{as_json if delivery.as_json else plain}\n")
                 bar.update()
     finally:
         if output and readings:

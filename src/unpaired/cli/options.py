@@ -29,7 +29,7 @@ seed = click.option(
     help="The same seed gives the same result. [default: 0]",
 )
 jobs = click.option(
-    "--jobs", type=click.IntRange(min=1), metavar="N", help="Threads. [default: one a core]"
+    "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Threads. [default: one a core]"
 )
 device = click.option(
     "--device",
@@ -100,13 +100,15 @@ def check_folder(folder: Path) -> None:
 
 def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None]) -> None:
     """Refuse, before any work is done, a file that cannot or must not be written."""
-    taken = {source.resolve() for source in sources if source}
+    taken = {Path(os.path.realpath(source)) for source in sources if source}
     for target in filter(None, targets):
-        place = target.resolve()
+        place = Path(os.path.realpath(target))  # resolve() raises on a loop of links
         if place in taken:
             raise InputError(
                 f"{target}: it is already an input or another output; choose a new name"
             )
+        if place.is_symlink():
+            raise InputError(f"{target}: it is a link that leads nowhere; choose a new name")
         if place.is_dir():
             raise InputError(f"{target}: it is a folder; give a file's name")
         if not place.parent.is_dir():

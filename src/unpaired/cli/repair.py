@@ -35,15 +35,14 @@ def repair(
     FILE is never changed. A glyph that stays uncertain becomes U+FFFD, and is listed.
     """
     from unpaired.formats.keys import read_key
-    from unpaired.tasks.repair import SIGNED, repair_pdf
+    from unpaired.tasks.repair import SIGNED, SUFFIXES, repair_pdf
 
     delivery = Delivery(**wanted)
     if check and delivery.output:
         raise InputError("--check writes nothing; leave out either it or -o")
-    sources = [file, known, Path(prior) if prior else None]
-    options.check_targets([delivery.output, delivery.report], sources)
+    delivery.check(SUFFIXES, [file, known, Path(prior) if prior else None])
     language, key = prior and resolve_language(prior), known and read_key(known)
-    result = repair_pdf(file, delivery.output, prior=language, known=key, jobs=jobs, seed=seed)
+    result = repair_pdf(file, prior=language, known=key, jobs=jobs, seed=seed)
     found: dict[str, Any] = {
         "fonts": result.fonts,
         "language": result.language,
@@ -55,5 +54,6 @@ def repair(
         return
     if delivery.quiet and any(finding.text == SIGNED for finding in result.report.evidence):
         tell(SIGNED)
-    delivery.send(result.report, found | {"output": result.text}, result.text, view=view_of(result))
+    found["output"] = result.text
+    delivery.send(result.report, found, result.text, write=result.save, view=view_of(result))
     exit_by(result.verdict)

@@ -1,6 +1,7 @@
 """A page reader's results, for ``read`` and ``apply``."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from unpaired.atomic import write_atomically
@@ -40,7 +41,8 @@ def deliver(
     if delivery.output:
         delivery.output.mkdir(parents=True, exist_ok=True)
     if delivery.save and model._font:
-        model.save(delivery.save)
+        with suppress(OSError):  # early, in case of an interrupt; a failure is told at the end
+            model.save(delivery.save)
     elif delivery.save:
         tell(f"No typeface was learned, so {delivery.save} was not written.")
 
@@ -65,5 +67,6 @@ def deliver(
     report = model._report_on(tally)
     text = PAGE_BREAK.join(texts.get(page.name, "") for page in pages)
     found = {"output": text, "pages": texts, "mapping": model.mapping_}
-    delivery.send(report, found, text, view=view_of(model, gallery, report))
+    save = model.save if model._font else None
+    delivery.send(report, found, text, view=view_of(model, gallery, report), save=save)
     exit_by(report.verdict)

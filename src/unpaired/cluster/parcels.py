@@ -8,8 +8,10 @@ import io
 import pickle
 import secrets
 import threading
-from collections.abc import Callable
+import time
+from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import cloudpickle
 from distributed import WorkerPlugin
@@ -18,14 +20,11 @@ from unpaired.restarts import Shared
 
 
 class Store:
-    """The shared objects that one side knows by name."""
+    """The shared objects that one side knows by name, for as long as anything else holds them."""
 
-    def __init__(self, send: Callable[["Parcel"], object] | None = None) -> None:
-        """``send`` gets a parcel to the workers. Without it this is a worker's store."""
-        self.parcels: dict[str, bytes] = {}
-        self.objects: dict[str, Any] = {}
-        self._names: dict[int, str] = {}
-        self._send, self._lock = send, threading.RLock()
+    def __init__(self) -> None:
+        self._objects = WeakValueDictionary[str, Shared]()
+        self._names = WeakKeyDictionary[Shared, str]()
 
     def dumps(self, value: Any, whole: object = None) -> bytes:
         """``whole`` is written out though it is shared."""
@@ -35,29 +34,57 @@ class Store:
     def loads(self, data: bytes) -> Any:
         return _Unpickler(data, self).load()
 
-    def named(self, name: str) -> Any:
-        with self._lock:
-            if name not in self.objects:
-                self._keep(name, self.loads(self.parcels.pop(name)))
-            return self.objects[name]
-
-    def forget(self, name: str) -> None:
-        self.parcels.pop(name, None)
-        self._names.pop(id(self.objects.pop(name, None)), None)
+    def named(self, name: str) -> Shared:
+        return self._objects[name]
 
     def name_of(self, shared: Shared) -> str | None:
-        with self._lock:
-            if id(shared) not in self._names and self._send:
-                parcel = Parcel(f"unpaired-{secrets.token_hex(8)}", self.dumps(shared, shared))
-                self._keep(parcel.name, shared)
-                self._send(parcel)
-            return self._names.get(id(shared))
+        return self._names.get(shared)
 
     def _keep(self, name: str, shared: Shared) -> None:
-        self.objects[name], self._names[id(shared)] = shared, name
+        self._objects[name], self._names[shared] = shared, name
 
 
-ON_WORKER = Store()
+class Sender(Store):
+    def __init__(self, client: Any) -> None:
+        super().__init__()
+        self._client, self._sent = client, set[str]()
+
+    def name_of(self, shared: Shared) -> str | None:
+        # joblib packs later tasks on the client's event loop, which cannot wait for the workers.
+        if shared not in self._names and not self._client.asynchronous:
+            self._sent.add(name := f"unpaired-{secrets.token_hex(8)}")
+            parcel = Parcel(name, self.dumps(shared, shared))
+            try:
+                self._client.register_plugin(parcel)
+            except OSError:  # a worker died meanwhile, which the scheduler will soon have noticed
+                time.sleep(1)
+                self._client.register_plugin(parcel)
+            self._keep(name, shared)
+        return super().name_of(shared)
+
+    def withdraw(self, everything: bool = False) -> None:
+        """Free the workers of what is no longer in use here."""
+        for name in self._sent - set(() if everything else self._objects):
+            self._sent.remove(name)
+            with suppress(OSError, ValueError):
+                self._client.unregister_worker_plugin(name)
+
+
+class Receiver(Store):
+    def __init__(self) -> None:
+        super().__init__()
+        self.parcels: dict[str, bytes | Shared] = {}
+        self._lock = threading.RLock()
+
+    def named(self, name: str) -> Shared:
+        with self._lock:
+            if isinstance(found := self.parcels[name], bytes):
+                self.parcels[name] = shared = self.loads(found)
+                self._keep(name, shared)
+            return super().named(name)
+
+
+ON_WORKER = Receiver()
 
 
 class Parcel(WorkerPlugin):
@@ -68,7 +95,7 @@ class Parcel(WorkerPlugin):
         ON_WORKER.parcels[self.name], self.data = self.data, b""
 
     def teardown(self, worker: Any) -> None:
-        ON_WORKER.forget(self.name)
+        ON_WORKER.parcels.pop(self.name, None)
 
 
 def perform(work: bytes, task: bytes) -> bytes:

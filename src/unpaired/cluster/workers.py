@@ -2,9 +2,9 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import joblib
@@ -12,7 +12,7 @@ from distributed import Client, KilledWorker
 from distributed.comm.core import CommClosedError
 from joblib._dask import DaskDistributedBackend
 
-from unpaired.cluster.parcels import Store, perform
+from unpaired.cluster.parcels import Sender, perform
 from unpaired.errors import InputError
 from unpaired.restarts import Result, Task
 
@@ -21,7 +21,7 @@ SECONDS = 5  # to wait for the scheduler, and then for a first worker
 
 class Workers:
     def __init__(self, client: Any) -> None:
-        self._client, self._store = client, Store(client.register_plugin)
+        self._client, self._store = client, Sender(client)
         self._name = f"the cluster at {client.scheduler.address}"
 
     @property
@@ -29,12 +29,20 @@ class Workers:
         with self._explained():
             return int(sum(self._client.nthreads().values()))
 
-    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def map(
+        self, work: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Generator[Result, None, None]:
         """Results come in order. The tasks of a worker that dies are given to another."""
         with self._explained():
+            self._store.withdraw()
             parallel, packed = _Parallel(self._client), self._store.dumps(work)
             calls = (joblib.delayed(perform)(packed, self._store.dumps(task)) for task in tasks)
-            yield from map(self._store.loads, parallel(calls))
+            results = parallel(calls)
+            try:
+                yield from map(self._store.loads, results)
+            finally:
+                with warnings.catch_warnings(action="ignore"):  # that the rest are not wanted
+                    results.close()
 
     def check(self) -> None:
         try:
@@ -58,9 +66,8 @@ class Workers:
                 )
 
     def clear(self) -> None:
-        for name in self._store.objects if self._client.status == "running" else ():
-            with suppress(OSError, ValueError):
-                self._client.unregister_worker_plugin(name)
+        if self._client.status == "running":
+            self._store.withdraw(everything=True)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

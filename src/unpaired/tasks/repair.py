@@ -76,7 +76,7 @@ class Repair:
 
 def repair_pdf(
     source: PathLike,
-    target: PathLike | None = None,
+    output: PathLike | None = None,
     *,
     prior: Any = None,
     known: Any = None,
@@ -92,7 +92,7 @@ def repair_pdf(
     ----------
     source
         A PDF, or a file of extracted text with ``(cid:N)`` codes in it.
-    target
+    output
         Where to write the result, as ``Repair.save`` does. With none, nothing is written.
     prior
         A language code, or an ``NGramPrior`` of text. By default the bundled languages compete.
@@ -105,11 +105,11 @@ def repair_pdf(
     rng, jobs = generator(seed), count_jobs(jobs)
     with naming(source):
         text, pdf = _opened(Path(source))
-    if target is not None:
-        _checked(target, pdf is not None)
-        if Path(target).exists() and Path(target).samefile(source):
+    if output is not None:
+        _checked(output, pdf is not None)
+        if Path(output).exists() and Path(output).samefile(source):
             raise InputError(
-                f"{target}: it is the input, which is never changed; choose a new name"
+                f"{output}: it is the input, which is never changed; choose a new name"
             )
     given, examination = _given(text, known), Examination(text, languages)
     is_open, names = np.zeros(len(text.codes), bool), [code.mapped for code in text.codes]
@@ -134,8 +134,8 @@ def repair_pdf(
         outcome,
         pdf,
     )
-    if target is not None:
-        result.save(target)
+    if output is not None:
+        result.save(output)
     return result
 
 
@@ -163,9 +163,9 @@ def _opened(path: Path) -> tuple[CodedText, "Pdf | None"]:
     return CodedText.from_extracted(decode(data)), None
 
 
-def _checked(target: PathLike, is_pdf: bool) -> str:
-    if (suffix := Path(target).suffix.lower()) not in (suffixes := SUFFIXES[not is_pdf :]):
-        raise InputError(f"{target}: it cannot be written so; end it in {', '.join(suffixes)}")
+def _checked(output: PathLike, is_pdf: bool) -> str:
+    if (suffix := Path(output).suffix.lower()) not in (suffixes := SUFFIXES[not is_pdf :]):
+        raise InputError(f"{output}: it cannot be written so; end it in {', '.join(suffixes)}")
     return suffix
 
 
