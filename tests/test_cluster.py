@@ -176,8 +176,9 @@ def test_a_scheduler_that_dies_is_a_clear_error(cluster):
             list(results)
 
 
-@pytest.mark.parametrize("address", [free_address(), "tcp://127.0.0.1:port"])
-def test_a_scheduler_that_is_not_there_is_a_clear_error(address):
+@pytest.mark.parametrize("misspelled", [False, True])
+def test_a_scheduler_that_is_not_there_is_a_clear_error(misspelled):
+    address = free_address() + "x" * misspelled
     said = run(f"decipher --cluster {address}", 2, simple(PROSE)).stderr
     assert address in said
     assert "dask scheduler" in said
