@@ -35,7 +35,7 @@ def test_the_gradient_is_that_of_the_enumerated_cost(prior, monkeypatch):
     monkeypatch.setattr(adversarial, "ENTROPY", 0)
     loss = up.AdversarialLoss(prior, order=2)
     for _ in range(60):
-        loss._teach_critic(torch.eye(4)[torch.from_numpy(loss._rng.integers(4, size=(500, 2)))])
+        loss(torch.zeros(500, 2, 4))
     logits = torch.tensor([[0.5, 0, -1, 0], [0, 1, 0, -0.5]], requires_grad=True)
     drawn = loss.eval()(logits)
     pairs = torch.tensor(list(itertools.product(range(4), repeat=2)))

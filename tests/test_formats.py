@@ -104,7 +104,7 @@ def test_an_odd_image_is_named(tmp_path):
     with pytest.raises(up.InputError, match=r"2\.png: it holds 2 pictures"):
         read_items(tmp_path)
     (tmp_path / "2.png").write_text("no picture")
-    with pytest.raises(up.InputError, match=r"2\.png: the image cannot be read"):
+    with pytest.raises(up.InputError, match=r"2\.png: it cannot be read"):
         read_items(tmp_path)
 
 

@@ -59,7 +59,11 @@ def test_a_long_sequence_agrees_with_hmmlearn(states):
     posteriors, steps = lattice.forward_backward(chain, emissions, bounds)
     np.testing.assert_allclose(posteriors, expected, atol=1e-10)
     assert steps.sum() == pytest.approx(likelihood, rel=1e-12)
-    assert (lattice.viterbi(chain, emissions, bounds) == peer.predict(symbols[:, None])).all()
+    # Paths that take the same steps in another order tie, and rounding picks between them.
+    path, (best, _) = lattice.viterbi(chain, emissions, bounds), peer.decode(symbols[:, None])
+    factors = [peer.startprob_[path[0]], *peer.transmat_[path[:-1], path[1:]]]
+    score = np.log(factors).sum() + np.log(peer.emissionprob_[path, symbols]).sum()
+    assert score == pytest.approx(best, abs=1e-6)
 
 
 def test_mismatched_arrays_never_reach_the_kernel():

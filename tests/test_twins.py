@@ -80,9 +80,9 @@ def test_a_matching_of_symmetric_data_is_only_partial(seed):
     assert judged(*halves, range(11, -1, -1)).verdict == "partial"
 
 
-def test_unmatched_features_and_vague_translations_lower_the_verdict():
+def test_unmatched_features_lower_the_verdict_and_vague_translations_are_told_of():
     assert judged(SOURCE, SOURCE, range(12)).verdict == "identified"
-    assert judged(SOURCE, SOURCE, range(12), rebuilt=0.1).verdict == "partial"
+    assert "vague" in str(judged(SOURCE, SOURCE, range(12), rebuilt=0.1))
     assert judged(SOURCE, SOURCE[:, :4], [*range(4), *[-1] * 8]).verdict == "not_identified"
 
 

@@ -68,7 +68,9 @@ def _shuffled_gain(leader: Rival, late: Deadline, rng: np.random.Generator, jobs
     beyond_doubt = gain_of(leader.best) >= BEYOND_DOUBT * len(puzzle.free)
     count = 1 if beyond_doubt else max(2, int(SHUFFLED_SHARE * len(leader.attempts)))
     with restart_stream(rng, jobs) as run:
-        for attempt in run([partial(puzzle.attempt, leader.best.sweeps, stop=late)] * count):
+        # One is always finished, or a busy machine would make any key look far ahead of chance.
+        stops = [Deadline(np.inf), *[late] * (count - 1)]
+        for attempt in run([partial(puzzle.attempt, leader.best.sweeps, stop=s) for s in stops]):
             attempts.append(attempt)
             if late():
                 break
