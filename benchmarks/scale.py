@@ -2,7 +2,7 @@
 
     python benchmarks/scale.py [NAME...]
 
-Later rows use the model and the priors that earlier ones made. It needs repair.py's fonts.
+adapt uses the prior that lstm made. It needs repair.py's fonts.
 """
 
 import argparse
@@ -17,6 +17,7 @@ import align
 import ciphers
 import read
 import repair
+import unpaired as up
 import workloads
 from processes import measured
 from typesetting import Flaws, typeset
@@ -36,6 +37,14 @@ def sequence(count: int) -> None:
 
 def images(count: int) -> None:
     np.save("in.npy", np.resize(align.digits(), (count, 28, 28)))
+
+
+def modelled(count: int) -> None:
+    """A classifier that is hardly trained takes as long to apply."""
+    if not Path("m.model").exists():
+        work = workloads.mnist(0, 500)
+        up.SequenceClassifier(work.prior, steps=16).fit(work.items).save("m.model")
+    images(count)
 
 
 def inverted(count: int) -> None:
@@ -80,8 +89,8 @@ def pdf(count: int) -> None:
 
 # Each row's input, the smaller size, and its command.
 ROWS = {
-    "classify": (sequence, 60_000, "classify in.npy --prior digits.prior -o x.npy --save m.model"),
-    "apply": (images, 20_000, "apply m.model in.npy --independent -o x.npy"),
+    "classify": (sequence, 60_000, "classify in.npy --prior digits.prior -o x.npy"),
+    "apply": (modelled, 20_000, "apply m.model in.npy --independent -o x.npy"),
     "decipher": (cipher, 1_000_000, "decipher in.txt -o x.txt"),
     "lines": (batch, 100, "decipher in.txt --lines"),
     "columns": (tables, 3000, "align a.npy b.npy"),

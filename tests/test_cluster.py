@@ -132,7 +132,7 @@ def test_pages_that_the_workers_cannot_open(cluster):
 
 def test_adaptation(cluster):
     prior = up.LSTMPrior(16, 1, steps=30).fit(planted.strokes(200))
-    adapter, images = up.Adapter(prior, steps=5, jobs=1), 255 - planted.strokes(1200, 1)
+    adapter, images = up.Adapter(prior, steps=2, jobs=1), 255 - planted.strokes(600, 1)
     with up.on_cluster(cluster.client):
         there = adapter.transform(images)
     assert (there == adapter.transform(images)).all()

@@ -57,12 +57,8 @@ def test_an_invented_alphabet_is_read(reader, book):
 
 def test_digits_are_marked_and_can_be_named(reader, book):
     assert "".join(reader.predict(book[0])).count("����") >= 8
-    words = (
-        w
-        for r in reader._results(pages_of(book[0]), {})
-        for n in r.transcript.lines
-        for w in n.words
-    )
+    results = list(reader._results(pages_of(book[0]), {}))
+    words = (word for result in results for line in result.transcript.lines for word in line.words)
     year = next(word for word in words if [glyph.text for glyph in word[:4]] == ["�"] * 4)
     known = {glyph.group: digit for glyph, digit in zip(year, "1884", strict=False)}
     assert set(known) <= set(reader.report_.uncertain)
@@ -158,6 +154,7 @@ def test_the_command_reads_and_refuses(book, tmp_path, monkeypatch):
     book[0][0].save("a.tif", save_all=True, append_images=book[0][1:2])
     run("read a.tif --prior en -o out --save m.model")
     assert error([Path("out/a-0002.txt").read_text()], book[1][1:2], "spaced") < 0.05
+    monkeypatch.setattr("unpaired.solvers.first_names.SECONDS", 2)
     run("read a.tif --prior de -o wrong", 3)
     Image.new("L", (600, 600), 255).save("blank.png")
     assert "blank.png" in run("read blank.png --prior en --report r.html", 3).stderr

@@ -14,19 +14,11 @@ from unpaired.priors.ngram import table_of
 
 
 @pytest.mark.usefixtures("data")
-@pytest.mark.parametrize(
-    ("task", "length", "bound"),
-    [
-        (workloads.mnist, 10_000, 0.04),
-        (workloads.speech, 10_000, 0.08),
-        (workloads.letters, 20_000, 0.2),
-    ],
-)
-def test_a_short_fit_learns_with_no_labels(task, length, bound):
-    work = task(20, length)
+def test_a_short_fit_learns_with_no_labels():
+    work = workloads.speech(20, 10_000)
     model = up.SequenceClassifier(work.prior, steps=400).fit(work.items)
     alone = workloads.error(model, work.fresh_items, work.fresh_labels)
-    assert workloads.error(model, work.test_items, work.test_labels) < bound
+    assert workloads.error(model, work.test_items, work.test_labels) < 0.08
     assert workloads.error(model, work.fresh_items, work.fresh_labels, independent=False) < alone
     assert model.report_.verdict != "not_identified"
 

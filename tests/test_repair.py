@@ -141,7 +141,8 @@ def test_a_damaged_page_is_named():
 
 
 @pytest.mark.parametrize(("fonts", "fault"), [(FONTS, "removed"), ([None] * 3, "scrambled")])
-def test_a_language_with_no_prior_leaves_its_fonts(fonts, fault):
+def test_a_language_with_no_prior_leaves_its_fonts(fonts, fault, monkeypatch):
+    monkeypatch.setattr("unpaired.solvers.first_names.SECONDS", 2)
     rng = np.random.default_rng(0)
     syllables = [c + v for c in "kjzvwhy" for v in ("aa", "u", "yi", "o")]
     words = ("".join(rng.choice(syllables, rng.integers(1, 5))) for _ in range(500))
