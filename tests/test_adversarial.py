@@ -31,11 +31,11 @@ def test_the_critic_learns_the_true_odds(prior):
 
 
 def test_the_gradient_is_that_of_the_enumerated_cost(prior, monkeypatch):
-    monkeypatch.setattr(adversarial, "DRAWS", 4000)
-    monkeypatch.setattr(adversarial, "ENTROPY", 0)
     loss = up.AdversarialLoss(prior, order=2)
     for _ in range(60):
         loss(torch.zeros(500, 2, 4))
+    monkeypatch.setattr(adversarial, "DRAWS", 4000)
+    monkeypatch.setattr(adversarial, "ENTROPY", 0)
     logits = torch.tensor([[0.5, 0, -1, 0], [0, 1, 0, -0.5]], requires_grad=True)
     drawn = loss.eval()(logits)
     pairs = torch.tensor(list(itertools.product(range(4), repeat=2)))
