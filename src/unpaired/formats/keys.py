@@ -8,11 +8,12 @@ from typing import NamedTuple
 from unpaired.alphabet import Symbol
 from unpaired.errors import InputError, naming
 from unpaired.formats import tables, text
+from unpaired.formats.transcripts import DOUBT
 
 # A blank cell says nothing, so these are spelled out. A null stands for no letter.
 _NAMES = {" ": "(space)", "": "(null)"}
 _NAMED = {spelling: meaning for meaning, name in _NAMES.items() for spelling in (name, name[1:-1])}
-BLANK = "\N{REPLACEMENT CHARACTER}"  # a letter that is not known, and is written as a blank cell
+_WRITTEN = _NAMES | {DOUBT: ""}  # a letter that is not known is left blank
 _SYMBOLS = re.compile(
     r"(cipher|crypto)\W*(text|symbol|letter)?|symbols?|source|from|code|glyph|group|number|key"
 )
@@ -56,7 +57,7 @@ def read_key(path: Path) -> dict[str, str]:
 def write_key(path: Path, entries: Iterable[Entry], verdict: str) -> None:
     rows = [
         (
-            *((_NAMES | {BLANK: ""}).get(str(cell), cell) for cell in (symbol, letter)),
+            *(_WRITTEN.get(str(cell), cell) for cell in (symbol, letter)),
             round(sure, 3),
             times,
             verdict,

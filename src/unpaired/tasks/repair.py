@@ -13,7 +13,7 @@ from unpaired import limits
 from unpaired.atomic import PathLike, write_atomically
 from unpaired.errors import InputError, naming, needing
 from unpaired.formats.coded import CodedText
-from unpaired.formats.keys import BLANK, Entry, write_key
+from unpaired.formats.keys import Entry, write_key
 from unpaired.formats.tables import SUFFIXES as KEY_SUFFIXES
 from unpaired.formats.text import decode, read_bytes
 from unpaired.formats.transcripts import DOUBT
@@ -68,7 +68,7 @@ class Repair:
             texts, confidence = outcome.mended.texts, outcome.mended.confidence.tolist()
             counts = outcome.text.counts.tolist()
             entries = (
-                Entry(codes[at].label, texts[at] or BLANK, confidence[at], counts[at])
+                Entry(codes[at].label, texts[at] or DOUBT, confidence[at], counts[at])
                 for at in outcome.listed
             )
             write_key(Path(path), entries, self.verdict)
