@@ -6,6 +6,12 @@ import pytest
 import planted
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keeps files' bytes out of the tests' names. They may hold the time, as gzip's do, and
+    parallel workers refuse to start unless each finds the same names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def cache_of_their_own(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
