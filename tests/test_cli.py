@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -36,6 +37,20 @@ def test_classify_then_apply(truth):
     answer = json.loads(run("apply new.model items.npy --independent --json").stdout)
     assert (answer["verdict"], answer["uncertain"]) == ("identified", [])
     assert (np.array(answer["output"].split(), int) == truth).mean() > 0.98
+
+
+def test_named_features_are_found_in_any_order(truth):
+    frame = pd.DataFrame(planted.vectors(truth), columns=list("abcdef"))
+    planted.fit(frame).save("named.model")
+    frame.assign(spare=1).iloc[:, ::-1].rename(columns=str.upper).to_csv("turned.csv")
+    frame.to_csv("bare.csv", header=False, index=False)
+    frame.rename(columns={"c": "x"}).to_csv("renamed.csv")
+    for name in "turned", "bare":
+        labels = run(f"apply named.model {name}.csv --independent").stdout.split()
+        assert (np.array(labels, int) == truth).mean() > 0.98
+    assert (
+        "renamed.csv: the column 'c' is missing" in run("apply named.model renamed.csv", 2).stderr
+    )
 
 
 def test_a_folder_with_labels_gives_a_table_and_a_safe_report(truth, tmp_path):

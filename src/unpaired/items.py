@@ -1,7 +1,7 @@
 """Unlabelled items: checked once, then read in batches and never copied whole."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -21,6 +21,8 @@ class Items:
 
     array: Array
     bounds: Ints
+    features: tuple[str, ...] = ()
+    """The names of a table's columns, if it has them."""
 
     @classmethod
     def of(cls, given: Any, lengths: Any = None) -> Self:
@@ -30,6 +32,8 @@ class Items:
         if is_many(given):
             if lengths is not None:
                 raise InputError("give either a list of sequences or lengths, not both")
+            if len({tuple(part.columns) for part in given if hasattr(part, "columns")}) > 1:
+                raise InputError("the sequences' columns differ; give all the same, in one order")
             parts = [_numeric(part) for part in given]
             for i, part in enumerate(parts):
                 if part.shape[1:] != parts[0].shape[1:]:
@@ -52,7 +56,7 @@ class Items:
             array[:, None] if array.ndim == 1 else array, checked_bounds(lengths, len(array))
         )
         items._check_finite()
-        return items
+        return items.named(getattr(given[0] if is_many(given) else given, "columns", ()))
 
     @classmethod
     def stacked(cls, given: Any, shape: Shape | None = None) -> Self:
@@ -94,6 +98,23 @@ class Items:
     def split(self, rows: Array) -> list[Array]:
         """An array with a row for each item, cut into the sequences."""
         return np.split(rows, self.bounds[1:-1])
+
+    def named(self, columns: Iterable[object]) -> Self:
+        """With these names for its features, unless some are alike or all are only numbers."""
+        names = tuple(str(column).casefold() for column in columns)
+        are_names = len(set(names)) == len(names) and not all(map(str.isdecimal, names))
+        return replace(self, features=names if are_names else ())
+
+    def ordered_like(self, features: tuple[str, ...]) -> Self:
+        """With the columns that a model was fitted on. If no name is shared, position counts."""
+        if self.features == features or set(self.features).isdisjoint(features):
+            return self
+        if missing := [name for name in features if name not in self.features]:
+            raise InputError(
+                f"the column {missing[0]!r} is missing; name the columns as they were in training"
+            )
+        columns = list(map(self.features.index, features))
+        return replace(self, array=self.array[:, columns], features=features)
 
     def shaped_like(self, shape: Shape, fitted: str = "model") -> Self:
         """The items in the shape that a model was fitted on. Flat rows are folded to it."""

@@ -68,7 +68,7 @@ def apply(
         delivery.check(labels.SUFFIXES, [model, items])
         source = read(items, delivery)
         with naming(items):
-            source = source._replace(items=source.items.shaped_like(loaded.item_shape_))
+            source = source._replace(items=loaded._as_fitted(source.items))
         deliver_labels(loaded, source, independent, delivery)
         return
     check_for_array(delivery, model, items)

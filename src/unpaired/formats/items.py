@@ -38,8 +38,8 @@ def read_items(path: Path) -> ItemFile:
         elif arrays.is_idx(data := text.read_bytes(path, limits.TABLE_BYTES)):
             items = Items.of(arrays.parse_idx(data))
         else:
-            values, lengths, notes = tables.read_numbers(text.decode(data))
-            items = Items.of(values, lengths)
+            values, header, lengths, notes = tables.read_numbers(text.decode(data))
+            items = Items.of(values, lengths).named(header)
     return ItemFile(items, names, "; ".join([str(items), *notes]))
 
 

@@ -32,6 +32,8 @@ class Row(NamedTuple):
 
 class Table(NamedTuple):
     values: Floats
+    header: list[str]
+    """The name of each column of ``values``; empty if there is none."""
     lengths: list[int]
     """The runs of equal values in the ``sequence`` column, or one run of all rows."""
     notes: list[str]
@@ -66,7 +68,8 @@ def read_numbers(text: str) -> Table:
         sequences.append(
             dict(zip(names, row.cells, strict=False)).get("sequence") if grouped else None
         )
-    return Table(np.stack(values), [len(list(run)) for _, run in groupby(sequences)], notes)
+    lengths = [len(list(run)) for _, run in groupby(sequences)]
+    return Table(np.stack(values), [header[at] for at in columns if header], lengths, notes)
 
 
 def write_rows(rows: Iterable[Iterable[object]], delimiter: str) -> str:

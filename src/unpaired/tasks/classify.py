@@ -145,7 +145,8 @@ class SequenceClassifier(BaseEstimator):
         )
         report = judge(outcome, table, rng, jobs)
         decoder = decoder.for_answers(adapted, logits, held.bounds, jobs)
-        return self._keep(State(prior, network, architecture, data.shape, decoder, report))
+        state = State(prior, network, architecture, data.shape, data.features, decoder, report)
+        return self._keep(state)
 
     def predict_proba(self, items: Any, *, lengths: Any = None, independent: bool = False) -> Any:
         """(items, classes) probabilities; a list of them for a list of sequences.
@@ -193,14 +194,15 @@ class SequenceClassifier(BaseEstimator):
             return network, self.augment
         return network, default_augment(sample, spread) if self.augment else unchanged
 
+    def _as_fitted(self, data: Items) -> Items:
+        return data.ordered_like(self._state.features).shaped_like(self.item_shape_)
+
     def _infer(self, data: Items, independent: bool) -> tuple[Floats, bool]:
         """The probabilities, and whether context went into them."""
         check_is_fitted(self)
         jobs, device = count_jobs(self.jobs), choose_device(self.device)
         with limited_threads(self.jobs):
-            logits = predict_logits(
-                self.network_.to(device), data.shaped_like(self.item_shape_), device
-            )
+            logits = predict_logits(self.network_.to(device), self._as_fitted(data), device)
         if not independent:
             posteriors, gains = self._state.decoder.decode(logits, data.bounds, jobs)
             if gains.sum() > -DECISIVE_NATS:

@@ -24,6 +24,7 @@ class State:
     architecture: str | None
     """``None`` for the user's own network."""
     item_shape: Shape
+    features: tuple[str, ...]
     decoder: Decoder
     report: Report
 
@@ -33,6 +34,7 @@ class State:
             "settings": settings,
             "architecture": self.architecture,
             "item_shape": self.item_shape,
+            "features": self.features,
             "prior": prior.meta,
             "decoder": {"temperature": decoder.temperature, "weight": decoder.weight},
             "report": self.report.to_dict(),
@@ -59,4 +61,5 @@ class State:
         numbers = {name: float(value) for name, value in meta["decoder"].items()}
         decoder = Decoder(adapted, usage=arrays["decoder/usage"].reshape(classes), **numbers)
         report = Report._from_dict(meta["report"])
-        return cls(prior, network, meta["architecture"], shape, decoder, report)
+        features = tuple(map(str, meta.get("features", ())))
+        return cls(prior, network, meta["architecture"], shape, features, decoder, report)
