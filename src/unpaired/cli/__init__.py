@@ -5,6 +5,7 @@ import errno
 import gc
 import io
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -80,6 +81,7 @@ def run() -> None:
     # Collecting among numba's and torch's objects, as they load and at exit, takes half a second.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    warnings.filterwarnings("ignore", module="PIL")  # what matters of a bad image, we say ourselves
     if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack the text's script
         sys.stdout.reconfigure(errors="backslashreplace")
     main(prog_name="unpaired")

@@ -1,6 +1,5 @@
 """Image files and folders of them."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,18 +13,8 @@ from unpaired.arrays import Array
 from unpaired.errors import InputError, naming
 
 SUFFIXES = {
-    ".bmp",
-    ".gif",
-    ".jpeg",
-    ".jpg",
-    ".pbm",
-    ".pgm",
-    ".png",
-    ".ppm",
-    ".tif",
-    ".tiff",
-    ".webp",
-}
+    ".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"
+}  # fmt: skip
 FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")  # Pillow runs a program for EPS
 _SMALLER = "scale the images down, or save them as one .npy, which may be any size"
 DAMAGE = (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, OverflowError)
@@ -87,7 +76,7 @@ def read_image(path: Path) -> Array:
 def opened(path: Path) -> Iterator[Image.Image]:
     """The image, not yet decoded. Whatever is wrong with it, then or later, is an InputError."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+        with Image.open(path, formats=FORMATS) as image:
             yield image
     except InputError:
         raise
