@@ -19,16 +19,9 @@ import unpaired.__main__
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     site = tmp_path_factory.mktemp("installed") / "site"
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--no-build-isolation",
-        "--no-deps",
-        "--no-index",
-    ]
-    subprocess.run([*pip, "--no-compile", "--target", site, Path(__file__).parents[1]], check=True)
+    flags = "--no-build-isolation", "--no-deps", "--no-index", "--no-compile", "--target", site
+    pip = [sys.executable, "-m", "pip", "install", *flags, Path(__file__).parents[1]]
+    subprocess.run(pip, check=True)
     # Permissions would not stop root, but no one can make a folder where a file is.
     for package in site.rglob("__init__.py"):
         package.with_name("__pycache__").touch()

@@ -94,9 +94,7 @@ def test_the_examples_run(page, given):
             if found:
                 words = shlex.split(command, comments=True)
                 result = CliRunner().invoke(main, words, piped, catch_exceptions=False)
-                assert result.exit_code in (0, 3), (
-                    result.output
-                )  # such small inputs may get a guess
+                assert result.exit_code in (0, 3), result.output  # small inputs may get a guess
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -46,9 +46,8 @@ def test_a_bundled_language_predicts_an_unseen_book(data, code):
     prior = up.load_prior(f"{code}:spaced")
     text = read_prose(sorted(data.glob(f"text/{code}/test/*"))[0])[50_000:70_000]
     text = "".join(c for c in text if code != "ru" or not (c.isalpha() and c < "Ѐ"))
-    assert (
-        -prior.log_prob(text) / len(text) / np.log(2) < 2.8
-    )  # a character; about 4 with no context
+    bits = -prior.log_prob(text) / len(text) / np.log(2)
+    assert bits < 2.8  # a character; about 4 with no context
 
 
 @pytest.mark.usefixtures("data")
@@ -59,11 +58,8 @@ def test_famous_ciphers_are_solved_with_nothing_given(name, bound):
     case = ciphers.historical(name)
     model = up.Decipherer(time=60).fit(case.cipher)
     assert case.error(model.plaintext_) < bound
-    assert (model.language_, model.kind_, model.report_.verdict) == (
-        "en",
-        "homophonic",
-        "identified",
-    )
+    assert (model.language_, model.kind_) == ("en", "homophonic")
+    assert model.report_.verdict == "identified"
 
 
 @pytest.mark.usefixtures("data")

@@ -13,6 +13,8 @@ from unpaired.errors import InputError
 Symbol = str | int
 Unit = Literal["characters", "tokens", "integers"]
 
+DOUBT = "\N{REPLACEMENT CHARACTER}"  # written in place of a symbol that is not known
+
 
 @dataclass(frozen=True)
 class Alphabet:

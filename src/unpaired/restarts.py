@@ -58,10 +58,7 @@ def in_order(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -
 
 
 def run_restarts(
-    search: Search[Result],
-    count: int,
-    rng: np.random.Generator,
-    jobs: int,
+    search: Search[Result], count: int, rng: np.random.Generator, jobs: int
 ) -> list[Result]:
     """Run ``search`` ``count`` times, each with a generator of its own spawned from ``rng``.
 

@@ -35,11 +35,7 @@ from unpaired.errors import InputError, naming
 @options.seed
 @options.of_a_task
 def align(
-    source: Path,
-    target: Path,
-    kind: str | None,
-    known: Path | None,
-    **settings: Any,
+    source: Path, target: Path, kind: str | None, known: Path | None, **settings: Any
 ) -> None:
     """Find which column or word of SOURCE is which in TARGET.
 

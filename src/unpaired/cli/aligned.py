@@ -81,11 +81,7 @@ def _write_words(path: Path, result: Any) -> None:
 
 
 def _deliver(
-    model: Aligner,
-    delivery: Delivery,
-    write: Write,
-    text: str,
-    more: dict[str, Any],
+    model: Aligner, delivery: Delivery, write: Write, text: str, more: dict[str, Any]
 ) -> None:
     found = {"mapping": model.mapping_, "confidence": model.confidence_, **more}
     found["alternatives"], text = model.alternatives_, text.removesuffix("\n") + "\n"

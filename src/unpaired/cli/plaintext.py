@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from unpaired.alphabet import show
+from unpaired.alphabet import DOUBT, show
 from unpaired.atomic import write_atomically
 from unpaired.cli import terminal
 from unpaired.cli.delivery import Delivery, view_of
@@ -14,7 +14,7 @@ from unpaired.formats.keys import write_key
 from unpaired.formats.tables import SUFFIXES as KEY_SUFFIXES
 from unpaired.formats.text import decode, read_bytes, read_stream
 from unpaired.tasks.decipher import Decipherer
-from unpaired.tasks.decipher_key import UNKNOWN, Plaintext
+from unpaired.tasks.decipher_key import Plaintext
 
 SUFFIXES = (".txt", *KEY_SUFFIXES, ".npy")
 OVERRULE = "--split and --spaces overrule that"
@@ -48,8 +48,8 @@ def deliver(
     key, report, text = model._key, model._report_on(plaintext), f"{plaintext.text}\n"
     delivery.tell(f"Read {name} as {plaintext.cipher}{hint}.")
     delivery.tell(f"The best fit is a {model.kind_} cipher in {key.language.name}.")
-    if new := [show(entry.symbol) for entry in plaintext.entries if entry.letter == UNKNOWN]:
-        delivery.tell(f"Not in the key, and so shown as {UNKNOWN}: {' '.join(new[:40])}")
+    if new := [show(entry.symbol) for entry in plaintext.entries if entry.letter == DOUBT]:
+        delivery.tell(f"Not in the key, and so shown as {DOUBT}: {' '.join(new[:40])}")
 
     def write(path: Path) -> None:
         if path.suffix.lower() in KEY_SUFFIXES:

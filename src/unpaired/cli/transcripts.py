@@ -1,7 +1,6 @@
 """A page reader's results, for ``read`` and ``apply``."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from unpaired.atomic import write_atomically
@@ -40,9 +39,12 @@ def deliver(
         gallery = Gallery()
     if delivery.output:
         delivery.output.mkdir(parents=True, exist_ok=True)
+    save = None
     if delivery.save and model._font:
-        with suppress(OSError):  # early, in case of an interrupt; a failure is told at the end
-            model.save(delivery.save)
+        try:
+            model.save(delivery.save)  # first, in case of an interrupt
+        except OSError:
+            save = model.save  # and if that fails last, so that the error costs no page
     elif delivery.save:
         tell(f"No typeface was learned, so {delivery.save} was not written.")
 
@@ -67,6 +69,5 @@ def deliver(
     report = model._report_on(tally)
     text = PAGE_BREAK.join(texts.get(page.name, "") for page in pages)
     found = {"output": text, "pages": texts, "mapping": model.mapping_}
-    save = model.save if model._font else None
     delivery.send(report, found, text, view=view_of(model, gallery, report), save=save)
     exit_by(report.verdict)

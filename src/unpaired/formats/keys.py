@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from unpaired.alphabet import Symbol
+from unpaired.alphabet import DOUBT, Symbol
 from unpaired.errors import InputError, naming
 from unpaired.formats import tables, text
-from unpaired.formats.transcripts import DOUBT
 
 # A blank cell says nothing, so these are spelled out. A null stands for no letter.
 _NAMES = {" ": "(space)", "": "(null)"}

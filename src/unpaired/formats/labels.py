@@ -10,7 +10,7 @@ from unpaired.atomic import write_atomically
 from unpaired.errors import InputError, naming
 from unpaired.formats import arrays, tables, text
 
-SUFFIXES = (".npy", ".csv", ".tsv", ".txt")
+SUFFIXES = (".npy", *tables.SUFFIXES, ".txt")
 
 
 def read_labels(path: Path, count: int, names: list[str], alphabet: Alphabet) -> dict[int, Symbol]:
@@ -76,15 +76,10 @@ class Labelling:
         suffix = path.suffix.lower()
         if suffix == ".npy":
             arrays.write_numpy(path, self.labels)
-        elif suffix in (".csv", ".tsv"):
+        elif suffix in tables.SUFFIXES:
             items = self.names or range(len(self.labels))
             rows = zip(items, self.labels.tolist(), self.confidence.round(4).tolist(), strict=True)
-            table = [
-                ("item", "label", "confidence", "verdict"),
-                *((*row, self.verdict) for row in rows),
-            ]
-            write_atomically(
-                path, tables.write_rows(table, "," if suffix == ".csv" else "\t").encode()
-            )
+            header = "item", "label", "confidence", "verdict"
+            tables.write_table(path, [header, *((*row, self.verdict) for row in rows)])
         else:
             write_atomically(path, f"{self.text}\n".encode())

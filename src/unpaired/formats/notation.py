@@ -178,9 +178,8 @@ def _has_tokens(sample: str) -> bool:
 
 def _repeats_itself(tokens: list[str]) -> bool:
     """Whether tokens recur only because whole passages do, as in a refrain."""
-    return 2 * len(set(zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False))) <= len(
-        tokens
-    )
+    runs = set(zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False))
+    return 2 * len(runs) <= len(tokens)
 
 
 def _tokens(body: str) -> list[str]:
@@ -278,10 +277,6 @@ def _shape(character: str) -> str:
         return "A" if character.isupper() else "a"
     if character.isspace():
         return " "
-    return (
-        "0"
-        if character.isdigit()
-        else "."
-        if character in _PUNCTUATION or character in "()[]_"
-        else "#"
-    )
+    if character.isdigit():
+        return "0"
+    return "." if character in _PUNCTUATION or character in "()[]_" else "#"

@@ -17,9 +17,7 @@ from unpaired.items import checked_bounds
 Split = Literal["characters", "tokens"]
 
 _SEPARATORS = re.compile(r'[\s,;"]+')
-_INTEGER = re.compile(
-    r"-?(\d\d?|[1-9]\d{0,8})(\.0*)?|-?\d\.\d+e\+\d\d"
-)  # the last as numpy.savetxt
+_INTEGER = re.compile(r"-?(\d\d?|[1-9]\d{0,8})(\.0*)?|-?\d\.\d+e\+\d\d")  # or as numpy.savetxt has
 # Class names are few and recur. Prose has more words than this, or repeats them less.
 _MOST_NAMES, _TOKEN_REPEATS = 256, 5
 _MOST_HEADING_ROWS = 8
@@ -41,7 +39,7 @@ def read_outputs(path: Path, split: Split | None = None) -> list[Array]:
             sequences = _from_arrays(arrays.read_numpy(path))
         elif arrays.is_idx(data := text.read_bytes(path)):
             sequences = _from_arrays({"": arrays.parse_idx(data)})
-        elif path.suffix.lower() in (".csv", ".tsv") and split != "characters":
+        elif path.suffix.lower() in tables.SUFFIXES and split != "characters":
             sequences = _from_tokens([row.cells for row in tables.read_rows(text.decode(data))])
         else:
             sequences = _from_text(without_boilerplate(text.decode(data)), split)

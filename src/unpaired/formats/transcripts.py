@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-DOUBT = "\N{REPLACEMENT CHARACTER}"
+from unpaired.alphabet import DOUBT
+
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 

@@ -228,12 +228,7 @@ def _forward(tables: _Tables, emissions: Floats, bounds: Ints, block: int, scale
 
 @kernel
 def _forward_backward(
-    tables: _Tables,
-    emissions: Floats,
-    bounds: Ints,
-    block: int,
-    posteriors: Floats,
-    scales: Floats,
+    tables: _Tables, emissions: Floats, bounds: Ints, block: int, posteriors: Floats, scales: Floats
 ) -> None:
     alphas = np.empty((block + 1, len(tables.start)))
     for i in range(len(bounds) - 1):

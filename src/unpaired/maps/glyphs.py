@@ -14,10 +14,7 @@ from unpaired.maps.metric import Metric, squared_distances
 GEOMETRY = np.array([1.0, 1.0, 1.3, 1.3], np.float32) * 330  # its weight beside the shape's bytes
 
 
-def features_of(
-    page: Segments,
-    which: Ints | slice = slice(None),
-) -> Floats:
+def features_of(page: Segments, which: Ints | slice = slice(None)) -> Floats:
     return np.hstack([page.shapes[which], page.geometry[which] * GEOMETRY], dtype=np.float32)
 
 

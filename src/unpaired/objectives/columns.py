@@ -12,10 +12,7 @@ import scipy.linalg
 
 from unpaired.arrays import Array, Floats, Ints
 
-BLOCKS, BLOCK_ROWS = (
-    8,
-    5,
-)  # the most blocks whose scatter gives standard errors, and their least size
+BLOCKS, BLOCK_ROWS = 8, 5  # the most blocks whose scatter gives standard errors; their least size
 REACH = 10.0  # deviations from the median, past which a value is clipped
 TRIMMED = 0.9  # the share of a column that gives its deviation
 FEW = 4.0  # rows that carry a column's variance; with so few, its correlations are halved

@@ -38,6 +38,11 @@ class Draft:
     after: Ints
     """``NOTHING``, ``SPACE`` or ``LINE_END``."""
 
+    @property
+    def words(self) -> Ints:
+        """The number of each symbol's word."""
+        return np.cumsum(np.roll(self.after, 1) != NOTHING)
+
     def only(self, kept: Array) -> Self:
         """With a word break in place of each run of the symbols that are not ``kept``."""
         is_kept = kept[self.symbols]

@@ -69,12 +69,7 @@ def _difference(row: Floats, rows: Floats) -> Floats:
 
 
 def rival_names(
-    labels: Ints,
-    bounds: Ints,
-    known: Ints,
-    table: CountTable,
-    rng: np.random.Generator,
-    jobs: int,
+    labels: Ints, bounds: Ints, known: Ints, table: CountTable, rng: np.random.Generator, jobs: int
 ) -> Array:
     """(classes, classes): whether a renaming from one class to another fits about as well.
 

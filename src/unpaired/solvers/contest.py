@@ -99,9 +99,8 @@ def fit_of(attempt: Attempt) -> float:
 
 def is_clear(attempt: Attempt) -> bool:
     """Whether the text reads like the language, by more than a key could contrive."""
-    return fit_of(attempt) >= CLEAR_FIT and gain_of(attempt) >= CLEAR_NATS * len(
-        attempt.puzzle.free
-    )
+    contrived = CLEAR_NATS * len(attempt.puzzle.free)
+    return fit_of(attempt) >= CLEAR_FIT and gain_of(attempt) >= contrived
 
 
 class Contest:

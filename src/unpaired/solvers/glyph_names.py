@@ -75,11 +75,8 @@ def cased_names(draft: Draft, glyphs: Glyphs, cased: Compiled) -> list[str | Non
 
 def _evidence(blanks: Blanks, glyphs: Glyphs, trusted: Array, widths: Floats) -> Floats:
     """(groups, characters and then ligatures)."""
-    draft, singles, ligatures = (
-        blanks.draft,
-        characters_of(blanks.prior),
-        ligatures_of(blanks.prior),
-    )
+    draft, prior = blanks.draft, blanks.prior
+    singles, ligatures = characters_of(prior), ligatures_of(prior)
     sites = blanks.sites[_is_telling(draft, glyphs, trusted)[blanks.sites]]
     scores = np.full((len(widths), len(singles) + len(ligatures)), -np.inf)
     scores[:, : len(singles)] = blanks.evidence(sites, singles)[:-1]
@@ -104,8 +101,8 @@ def _is_telling(draft: Draft, glyphs: Glyphs, trusted: Array) -> Array:
     def others(run: Ints, is_such: Array) -> Floats:
         return np.asarray(np.bincount(run, is_such)[run] - is_such)
 
-    before, everything = np.roll(draft.after, 1), np.ones(len(draft.after))
-    word, line = np.cumsum(before != NOTHING), np.cumsum(before == LINE_END)
+    word, line = draft.words, np.cumsum(np.roll(draft.after, 1) == LINE_END)
+    everything = np.ones(len(word))
     is_letter = np.array([(name or "").isalpha() for name in [*glyphs.names, None]])[draft.symbols]
     is_anchor = is_letter & np.append(trusted, False)[draft.symbols]
     telling = (others(word, is_anchor) > 0) | (others(word, is_letter) >= LONG_WORD - 1)

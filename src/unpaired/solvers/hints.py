@@ -44,7 +44,7 @@ def by_order(places: Mapping[int, int], sure: Names, are_digits: Array) -> Itera
 def by_script(draft: Draft, guesses: Names, options: Sequence[str]) -> Iterator[Hint]:
     """For a symbol whose words are in a script that the text has little of, as a Greek A's are."""
     names, script = np.unique(list(map(script_of, guesses)), return_inverse=True)
-    word = np.cumsum(np.roll(draft.after, 1) != NOTHING)
+    word = draft.words
     usual = (np.bincount(script[draft.symbols], minlength=len(names)) * (names != "")).argmax()
     for other in set(np.flatnonzero(names != "").tolist()) - {usual}:
         is_other = script[draft.symbols] == other

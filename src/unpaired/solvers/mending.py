@@ -74,7 +74,7 @@ class Mending:
     def _without_strangers(self, state: Mended) -> Mended:
         """Among unknown glyphs, one that is a little like a known one is of some other script."""
         draft = self.draft.only(np.array([guess != " " for guess in state.guesses]))
-        word = np.cumsum(np.roll(draft.after, 1) != NOTHING)
+        word = draft.words
         is_unknown = np.array([guess is None for guess in state.guesses])[draft.symbols]
         is_legible = 3 * np.bincount(word, is_unknown)[word] < np.bincount(word)[word]
         never = np.bincount(draft.symbols, is_legible, len(state.texts)) == 0
@@ -180,10 +180,8 @@ class Mending:
         return total, places
 
     def _by_fonts(self, state: Mended) -> Iterator[Hint]:
-        codes, are_digits = (
-            self.text.codes,
-            np.array([(g or "").isdecimal() for g in state.guesses]),
-        )
+        codes = self.text.codes
+        are_digits = np.array([(guess or "").isdecimal() for guess in state.guesses])
         for font, own in self.text.fonts.items():
             if not len(mine := np.intersect1d(own, self.open)):
                 continue
@@ -194,17 +192,13 @@ class Mending:
                 if agree and np.mean(agree) >= AGREES:
                     for at, text in said.items():
                         # A table that repeats a map which is in doubt is no second witness.
-                        yield (
-                            at,
-                            text,
-                            nats * (source == "mapped" or codes[at].own != codes[at].mapped),
-                        )
+                        is_echo = source == "own" and codes[at].own == codes[at].mapped
+                        yield at, text, 0.0 if is_echo else nats
             places = {at: place for at in own.tolist() if (place := codes[at].place) is not None}
             yield from by_order(places, state.texts, are_digits)
             others = [at for at, code in enumerate(codes) if code.font != font and state.texts[at]]
-            for at, row in zip(
-                mine.tolist(), self.looks.twins(mine, np.array(others, int)), strict=True
-            ):
+            twins = self.looks.twins(mine, np.array(others, int))
+            for at, row in zip(mine.tolist(), twins, strict=True):
                 best = {state.texts[others[o]] or "": row[o] for o in row.argsort() if row[o] > 0}
                 yield from ((at, text, float(nats)) for text, nats in best.items())
                 if self.text.pictures is None:

@@ -30,11 +30,8 @@ RARITY = 0.5  # the weight of a group's share among those of its name
 SMALL, SPECK = 0.3, 9.0  # the most ink in a speck, and what leaving one out costs
 CHUNK = 2048
 SCALES = 1.09 ** np.arange(-8, 9)  # tried for a heading or a footnote
-WELL_SET, GAIN, LEAST_GLYPHS = (
-    1.8,
-    0.8,
-    4,
-)  # a line that fits so, or gains less, or is shorter, stays
+# A line keeps its size if it fits this well, or gains less than this, or is shorter than this.
+WELL_SET, GAIN, LEAST_GLYPHS = 1.8, 0.8, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +43,10 @@ class Reading:
     after: Ints
     is_joined: Array
     """Whether it is a hyphen that only breaks a word."""
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.group, self.after)
 
     def where(self, kept: Array) -> Self:
         return type(self)(*(field[kept] for field in vars(self).values()))
@@ -117,7 +118,7 @@ def weigh(page: Segments, reading: Reading, glyphs: Glyphs, prior: Compiled) -> 
 
     A strange shape is as near to one letter as to any other, so its context alone can name it.
     """
-    blanks = Blanks(Draft(reading.group, reading.after), [*glyphs.names, None], prior)
+    blanks = Blanks(reading.draft, [*glyphs.names, None], prior)
     named = [name for name in glyphs.names if name]
     options = list(dict.fromkeys(characters_of(prior) + named))
     squares = squared_distances(glyphs.metric(features_of(page, reading.segment)), glyphs.centres)

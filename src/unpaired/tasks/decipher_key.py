@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from unpaired.alphabet import as_symbols
+from unpaired.alphabet import DOUBT, as_symbols
 from unpaired.arrays import Array
 from unpaired.errors import InputError
 from unpaired.formats.ciphertext import Ciphertext
@@ -14,8 +14,6 @@ from unpaired.formats.keys import Entry
 from unpaired.formats.notation import Notation, body_of
 from unpaired.kernels.automaton import word_starts
 from unpaired.priors.language import Language
-
-UNKNOWN = "\N{REPLACEMENT CHARACTER}"
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Key:
 
     def apply(self, cipher: Ciphertext) -> Plaintext:
         known = {cipher.notation.fold(str(entry.symbol)): entry for entry in self.entries}
-        entries = [known.get(symbol, Entry(symbol, UNKNOWN, 0.0, 0)) for symbol in cipher.symbols]
+        entries = [known.get(symbol, Entry(symbol, DOUBT, 0.0, 0)) for symbol in cipher.symbols]
         letters = [entry.letter for entry in entries]
         if cipher.notation.spaces == "ignore" and " " not in letters:
             cipher = self._with_spaces(cipher, letters)

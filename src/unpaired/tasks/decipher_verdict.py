@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unpaired.alphabet import Symbol, show
+from unpaired.alphabet import DOUBT, Symbol, show
 from unpaired.arrays import Ints
 from unpaired.priors.language import Language
 from unpaired.report import Finding, Report, grade
@@ -12,7 +12,7 @@ from unpaired.solvers.annealing import Attempt, Puzzle
 from unpaired.solvers.consensus import Solution
 from unpaired.solvers.contest import QUORUM, Contest, fit_of, gain_of
 from unpaired.solvers.digest import Digest
-from unpaired.tasks.decipher_key import UNKNOWN, Plaintext
+from unpaired.tasks.decipher_key import Plaintext
 
 SURE = 0.9  # the confidence below which a symbol is uncertain
 GOOD_FIT, SOME_FIT = 0.45, 0.35
@@ -146,7 +146,7 @@ class Outcome:
 def judge_more(plaintext: Plaintext, language: Language) -> Finding:
     """Whether more text is in the key at all. No search flatters it, so a few words can tell."""
     labels = plaintext.labels
-    letters, text = np.unique(labels[labels != UNKNOWN], return_inverse=True)
+    letters, text = np.unique(labels[labels != DOUBT], return_inverse=True)
     if (missing := 1 - len(text) / len(labels)) > SOME_DOUBTS:
         return Finding("not_identified", f"The key lacks {missing:.0%} of the new text's symbols.")
     forms = (language.in_form("letters"), language.in_form("spaced"))

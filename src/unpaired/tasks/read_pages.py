@@ -7,14 +7,15 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from unpaired.alphabet import DOUBT
 from unpaired.arrays import Array, Floats, Ints
 from unpaired.errors import InputError
 from unpaired.formats.scans import Page
-from unpaired.formats.transcripts import DOUBT, Glyph, Line, Transcript, box_of
+from unpaired.formats.transcripts import Glyph, Line, Transcript, box_of
 from unpaired.layout.ink import Ink
 from unpaired.layout.segments import Segments, segments_of
 from unpaired.restarts import CLUSTER, spread
-from unpaired.solvers.blanks import LINE_END, NOTHING, Blanks, Draft
+from unpaired.solvers.blanks import LINE_END, NOTHING, Blanks
 from unpaired.solvers.casing import quotes_of
 from unpaired.solvers.transcribing import Reading, at_body_size, read_page, weigh
 from unpaired.tasks.read_font import Font
@@ -110,7 +111,7 @@ def read(font: Font | None, source: Page | Scan) -> PageResult:
     legible = np.bincount(line, confidence > SHOWN)[line] / np.bincount(line)[line]
     kept = segments.tidy[line] | (legible > LEGIBLE)  # any other is part of a picture
     reading, group, confidence = reading.where(kept), group[kept], confidence[kept]
-    fit = Blanks(Draft(reading.group, reading.after), [*glyphs.names, None], prior).fit()
+    fit = Blanks(reading.draft, [*glyphs.names, None], prior).fit()
     transcript = Transcript(page.name, size, _lines(font, segments, reading, group, confidence))
     doubts = int((confidence <= SHOWN).sum())
     return blank._replace(transcript=transcript, fit=fit, glyphs=len(group), doubts=doubts)
@@ -118,7 +119,7 @@ def read(font: Font | None, source: Page | Scan) -> PageResult:
 
 def _in_number(reading: Reading, is_letter: Array, is_sure: Array) -> Array:
     """Which glyphs are in a short word that is half unread. Its 1 or 0 may look like a letter."""
-    word = np.cumsum(np.roll(reading.after, 1) != NOTHING)
+    word = reading.draft.words
     unread, letters = (np.bincount(word, these)[word] for these in (~is_sure, is_letter & is_sure))
     return np.asarray((unread >= letters) & (letters < 3))
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from unpaired import limits
+from unpaired.alphabet import DOUBT
 from unpaired.atomic import PathLike, write_atomically
 from unpaired.errors import InputError, naming, needing
 from unpaired.formats.coded import CodedText
 from unpaired.formats.keys import Entry, write_key
 from unpaired.formats.tables import SUFFIXES as KEY_SUFFIXES
 from unpaired.formats.text import decode, read_bytes
-from unpaired.formats.transcripts import DOUBT
 from unpaired.priors import bundled
 from unpaired.priors.language import Language
 from unpaired.report import Finding, Report, listed

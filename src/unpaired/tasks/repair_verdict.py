@@ -7,10 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from unpaired.alphabet import Symbol
+from unpaired.alphabet import DOUBT, Symbol
 from unpaired.arrays import Array, Ints
 from unpaired.formats.coded import CodedText
-from unpaired.formats.transcripts import DOUBT
 from unpaired.priors.language import Language
 from unpaired.report import Finding, Report, grade, listed
 from unpaired.solvers.first_names import lead_finding
@@ -108,9 +107,8 @@ class Outcome:
         doubts = float(self.text.counts[marked].sum() / max(total, 1))
         if self.repaired:
             text = f"{len(self.changed) - len(marked):,} codes were named."
-            text += f" {doubts:.1%} of their text is marked {DOUBT}: {listed(uncertain)}." * bool(
-                marked
-            )
+            if marked:
+                text += f" {doubts:.1%} of their text is marked {DOUBT}: {listed(uncertain)}."
             evidence.append(Finding(grade(doubts <= FEW_DOUBTS), text))
         figures = {"fit": self._fit, "doubts": doubts}
         return Report(
@@ -134,10 +132,7 @@ class Outcome:
         codes = [(self.text.codes[at], self.mended.texts[at]) for at in self.listed]
         is_witnessed = self.lead is None and np.mean([c.own == text for c, text in codes]) > 0.9
         finding = self.language.judge(
-            self._fit,
-            GOOD_FIT,
-            SOME_FIT / (2 if is_witnessed else 1),
-            ADVICE,
+            self._fit, GOOD_FIT, SOME_FIT / (2 if is_witnessed else 1), ADVICE
         )
         return [finding] + ([] if self.lead is None else [lead_finding(self.lead)])
 

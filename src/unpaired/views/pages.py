@@ -3,10 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from unpaired.alphabet import DOUBT
 from unpaired.arrays import Array
 from unpaired.atomic import PathLike
 from unpaired.formats.scans import Page
-from unpaired.formats.transcripts import DOUBT, Line, box_of
+from unpaired.formats.transcripts import Line, box_of
 from unpaired.report import Report
 from unpaired.tasks.read import PageReader
 from unpaired.tasks.read_pages import PageResult

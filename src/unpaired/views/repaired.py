@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
+from unpaired.alphabet import DOUBT
 from unpaired.atomic import PathLike
-from unpaired.formats.transcripts import DOUBT
 from unpaired.tasks.repair import Repair
 from unpaired.views.html import picture, write_page
 

@@ -72,13 +72,11 @@ class PdfFont:
         """By code, as shares of the font's size."""
         if not self.is_composite:
             matrix = items(self.dictionary, "/FontMatrix") if self.subtype == "/Type3" else []
-            scale, first = (
-                float(matrix[0]) if matrix else 1e-3,
-                entry(self._base, "/FirstChar", int, 0),
+            scale = float(matrix[0]) if matrix else 1e-3
+            widths = enumerate(
+                items(self._base, "/Widths"), entry(self._base, "/FirstChar", int, 0)
             )
-            return {
-                first + at: scale * float(w) for at, w in enumerate(items(self._base, "/Widths"))
-            }
+            return {code: scale * float(width) for code, width in widths}
         found, rest = dict[int, float](), items(self._base, "/W")[::-1]
         while len(rest) > 1 and len(found) < 1 << 16:
             first, second = int(rest.pop()), rest.pop()
