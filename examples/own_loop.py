@@ -39,7 +39,7 @@ def train() -> nn.Module:
 
 
 # Some starts end with the wrong names on the classes. The loss tells which, without labels.
-networks = [train() for _ in range(8)]
+networks = [train() for _ in range(4)]
 costs = [loss(network(items)).item() for network in networks]
 best = networks[np.argmin(costs)]
 print("Loss of each restart:", *(f"{cost:.3f}" for cost in costs))

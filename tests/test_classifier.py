@@ -40,7 +40,7 @@ def test_large_images_are_learned(truth):
     def draw(labels):
         return planted.images(labels).repeat(7, axis=1).repeat(6, axis=2)
 
-    assert accuracy(planted.fit(draw(truth[:1000]), steps=32), draw(NEW)) > 0.98
+    assert accuracy(planted.fit(draw(truth[:500]), steps=32), draw(NEW)) > 0.98
 
 
 def test_labels_come_back_as_the_priors_own_symbols(truth):

@@ -111,10 +111,8 @@ def test_ctrl_c_in_training_leaves_the_model_file(tmp_path, monkeypatch):
 
 
 def test_a_full_disk_spares_the_model_file_and_the_other_results(truth, tmp_path):
-    before, limits = (
-        (tmp_path / "old.model").read_bytes(),
-        resource.getrlimit(resource.RLIMIT_FSIZE),
-    )
+    before = (tmp_path / "old.model").read_bytes()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     result = subprocess.run(
         [sys.executable, "-m", "unpaired", *FIT.split(), "--save", "old.model"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) // 2, limits[1])),

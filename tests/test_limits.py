@@ -70,9 +70,7 @@ def write_inputs(folder):
     np.save(folder / "many.npy", np.arange(50_000))
     np.save(folder / "wide.npy", np.zeros((20, 100_000), np.uint8))
     (folder / "short.txt").write_text("Gsv hrtmzo uriv droo yv org zg nrwmrtsg")
-    (folder / "symbols.txt").write_text(
-        " ".join(map(str, range(9_000, 59_000, 4))).replace(" ", ",")
-    )
+    (folder / "symbols.txt").write_text(",".join(map(str, range(9_000, 59_000, 4))))
 
 
 @pytest.fixture(scope="module")

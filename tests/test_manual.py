@@ -40,6 +40,7 @@ def given(tmp_path_factory):
         # How well they train is for other tests.
         patch.setattr(classify_methods, "LEAST_STEPS", 32)
         patch.setattr(twin, "Schedule", lambda _, *rest: Schedule(32, *rest))
+        patch.setattr("unpaired.solvers.words.HEATS", [(2, 50)])
         arrays = {
             "items": items,
             "held-out": items,

@@ -15,8 +15,8 @@ from unpaired.priors.ngram import table_of
 
 @pytest.mark.usefixtures("data")
 def test_a_short_fit_learns_with_no_labels():
-    work = workloads.speech(20, 10_000)
-    model = up.SequenceClassifier(work.prior, steps=400).fit(work.items)
+    work = workloads.speech(20, 5000)
+    model = up.SequenceClassifier(work.prior, steps=200).fit(work.items)
     alone = workloads.error(model, work.fresh_items, work.fresh_labels)
     assert workloads.error(model, work.test_items, work.test_labels) < 0.08
     assert workloads.error(model, work.fresh_items, work.fresh_labels, independent=False) < alone

@@ -29,9 +29,8 @@ def files():
     rng, content = np.random.default_rng(0), {}
     for part in ("train", "t10k"):
         labels = np.arange(1000) % 10
-        images = 200 * (rng.random((10, 28, 28)) < 0.2)[labels] + rng.integers(
-            50, size=(1000, 28, 28)
-        )
+        shapes = 200 * (rng.random((10, 28, 28)) < 0.2)
+        images = shapes[labels] + rng.integers(50, size=(1000, 28, 28))
         content[f"mnist/{part}-images-idx3-ubyte.gz"] = idx(images)
         content[f"mnist/{part}-labels-idx1-ubyte.gz"] = idx(labels)
     text = up.load_prior("en:spaced").sample(60_000, 0).encode()
@@ -81,7 +80,8 @@ def run(command, status=0):
     return result
 
 
-def test_every_experiment_runs_with_both_settings(tmp_path):
+def test_every_experiment_runs_with_both_settings(tmp_path, monkeypatch):
+    monkeypatch.setattr("unpaired.solvers.words.HEATS", [(2, 50)])  # other tests run the whole race
     result = run("all --settings both --json -o pictures")
     figures = json.loads(result.stdout)["figures"]
     for name in EXPERIMENTS:
