@@ -1,11 +1,14 @@
 """The company that words keep, and how alike two texts' words are in that."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy.linalg
+from scipy.sparse import csr_array
 
 from unpaired.alphabet import Symbol
 from unpaired.arrays import Array, Floats, Ints
@@ -18,6 +21,7 @@ WEIGHTS = (0.15, 0.15, 0.24, 0.24, 0.22)
 RARITY = 0.15  # the power of its count by which a common neighbour is marked down
 FREQUENCY = 0.01
 SPELLING = 0.25
+DIMENSIONS, EMBEDDED = 150, 0.15  # of the embeddings, and their weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,10 @@ class Anchors(NamedTuple):
     rows: Ints
     columns: Ints
 
+    @property
+    def trust(self) -> Floats:
+        return np.linspace(1, 0.1, len(self.rows), dtype=np.float32)
+
 
 class Likeness:
     """Compares the words of two texts by their neighbours among the anchors."""
@@ -93,17 +101,33 @@ class Likeness:
             bonus - FREQUENCY * np.log1p(squares) - (source.marks[:, None] != target.marks)
         )
 
-    def given(self, anchors: Anchors, size: int) -> Floats:
+    def given(self, anchors: Anchors, size: int, trust: Floats | None = None) -> Floats:
         """(source, target) for the ``size`` commonest words of each: about a cosine."""
-        trust = np.sqrt(np.linspace(1, 0.1, len(anchors.rows), dtype=np.float32))[:, None]
+        plan = csr_array((anchors.trust if trust is None else trust, anchors))
+        rows, columns = plan.sum(axis=1), plan.sum(axis=0)
         likeness = self._alone[:size, :size].copy()
         for weight, (mine, theirs) in zip(WEIGHTS, self._views, strict=True):
-            a, b = (
-                _unit(mine[anchors.rows, :size] * trust),
-                _unit(theirs[anchors.columns, :size] * trust),
-            )
-            likeness += (weight * a.T) @ b
+            a, b = mine[: len(rows), :size], theirs[: len(columns), :size]
+            a, b = a / np.sqrt(rows @ a**2 + 1e-12), b / np.sqrt(columns @ b**2 + 1e-12)
+            likeness += (weight * a.T) @ (plan @ b)
         return np.asarray(likeness)
+
+    def thoroughly(self, anchors: Anchors, size: int, trust: Floats) -> Floats:
+        """``given``, and the cosine of their embeddings once those are turned to fit the anchors.
+
+        An embedding pools all of a word's neighbours with their like, which steadies a rare word.
+        """
+        a, b = self._embeddings
+        left, agreement, right = np.linalg.svd(
+            (a[:, anchors.rows] * trust) @ b[:, anchors.columns].T, full_matrices=False
+        )
+        scale = np.sqrt(agreement)[:, None]
+        cosines = _unit(scale * left.T @ a[:, :size]).T @ _unit(scale * right @ b[:, :size])
+        return np.asarray(self.given(anchors, size, trust) + EMBEDDED * cosines)
+
+    @cached_property
+    def _embeddings(self) -> list[Floats]:
+        return [_embedded(views) for views in zip(*self._views, strict=True)]
 
 
 def spelled_alike(source: list[Symbol], target: list[Symbol]) -> Floats:
@@ -115,6 +139,15 @@ def spelled_alike(source: list[Symbol], target: list[Symbol]) -> Floats:
     ).fit_transform(map(str, source + target))
     cosines = (pairs[: len(source)] @ pairs[len(source) :].T).toarray()
     return np.asarray(SPELLING * (2 * cosines - 1).clip(min=0))
+
+
+def _embedded(views: Sequence[Floats]) -> Floats:
+    """(dimensions, words), along the leading axes of the commonest words' company."""
+    products = sum(w * view[:, :CONTEXTS].T @ view for w, view in zip(WEIGHTS, views, strict=True))
+    count = min(views[0].shape[1], CONTEXTS)
+    leading = max(count - DIMENSIONS, 0), count - 1
+    values, axes = scipy.linalg.eigh(np.asarray(products)[:, :count], subset_by_index=leading)
+    return _unit((axes * values.clip(min=1e-3) ** -0.75).T @ products)
 
 
 def _unit(columns: Floats) -> Floats:

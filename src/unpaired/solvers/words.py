@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unpaired.arrays import Floats
+from unpaired.arrays import Floats, Ints
 from unpaired.objectives.words import CONTEXTS, Anchors, Likeness
 from unpaired.solvers.assignment import assign, pairs_of, softly_assign
 
@@ -15,6 +15,8 @@ KEPT = 0.8  # the share of the pairs that become anchors
 LAST_ROUNDS = 3
 HUBS = 10  # the nearest words by which a word that is near to all is marked down
 SHARPNESS = 3.0
+# Refining: rounds with shared anchors, how sharp their shares are, and how many there are a word.
+SOFT_ROUNDS, SOFT_SHARPNESS, SOFT_PAIRS = 6, 2.0, 2.7
 
 
 class Lexicon(NamedTuple):
@@ -40,11 +42,29 @@ def search(likeness: Likeness, known: Anchors, rng: np.random.Generator) -> Lexi
     return best
 
 
-def weigh(likeness: Floats, size: tuple[int, int]) -> Floats:
+def refine(likeness: Likeness, lexicon: Lexicon) -> Anchors:
+    """Anchors in which a word may have several partners, as "the" has four in Spanish.
+
+    Pairs that are one to one also confirm their own errors, so at first words are shared out.
+    """
+    anchors, size = lexicon.anchors, lexicon.size
+    alike = likeness.thoroughly(anchors, size, anchors.trust)
+    for _ in range(SOFT_ROUNDS):
+        shares = weigh(alike, (size, size), SOFT_SHARPNESS).ravel()
+        count = min(int(SOFT_PAIRS * size), len(shares))
+        chosen = np.argpartition(shares, -count)[-count:]
+        alike = likeness.thoroughly(
+            Anchors(*np.divmod(chosen, alike.shape[1])), size, shares[chosen]
+        )
+    anchors = _favourites(alike)
+    return _favourites(likeness.thoroughly(anchors, size, anchors.trust))
+
+
+def weigh(likeness: Floats, size: tuple[int, int], sharpness: float = SHARPNESS) -> Floats:
     """How the commonest words, ``size`` of them, share themselves out over each other."""
     scores = _without_hubs(likeness)
     spread = np.subtract(*np.quantile(scores[:1000, :1000], [0.84, 0.16])) / 2 + 1e-6
-    return softly_assign(scores[: size[0], : size[1]] * np.float32(-SHARPNESS / spread))
+    return softly_assign(scores[: size[0], : size[1]] * np.float32(-sharpness / spread))
 
 
 def _grown(
@@ -60,10 +80,20 @@ def _round(likeness: Likeness, lexicon: Lexicon, known: Anchors, size: int) -> L
     alike = likeness.given(lexicon.anchors, size)
     scores = _without_hubs(alike)
     pairs = np.array(pairs_of(assign(-scores)))
-    surest = pairs[:, np.argsort(-scores[*pairs])[: int(np.ceil(KEPT * pairs.shape[1]))]]
     unseen = np.array(known)[:, np.maximum(*known) >= size]
-    anchors = Anchors(*np.hstack([unseen, surest]))
+    anchors = Anchors(*np.hstack([unseen, _surest(pairs, scores)]))
     return Lexicon(anchors, size, [*lexicon.curve, float(alike[*pairs].clip(max=1).mean())])
+
+
+def _favourites(likeness: Floats) -> Anchors:
+    """Each word of either text with the one that it likes best."""
+    scores, (rows, columns) = _without_hubs(likeness), map(np.arange, likeness.shape)
+    pairs = np.hstack([[rows, scores.argmax(axis=1)], [scores.argmax(axis=0), columns]])
+    return Anchors(*_surest(pairs, scores))
+
+
+def _surest(pairs: Ints, scores: Floats) -> Ints:
+    return pairs[:, np.argsort(-scores[*pairs])[: int(np.ceil(KEPT * pairs.shape[1]))]]
 
 
 def _without_hubs(likeness: Floats) -> Floats:

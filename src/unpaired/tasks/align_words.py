@@ -14,7 +14,7 @@ from unpaired.formats.lexicon import Link
 from unpaired.formats.words import MARKS, is_mark
 from unpaired.objectives.words import CONTEXTS, Anchors, Corpus, Likeness, spelled_alike
 from unpaired.report import Finding, Report, grade, listed
-from unpaired.solvers.words import search, weigh
+from unpaired.solvers.words import refine, search, weigh
 from unpaired.tasks.alignment import ALTERNATIVES, SURE, Alignment, side_by_side
 
 MIN_TOKENS = 100
@@ -50,19 +50,19 @@ def align_words(
     rows, columns = (np.flatnonzero(~side.marks)[:size] for side in (source, target))
     tick()
 
-    def fit(mine: Corpus, theirs: Corpus) -> tuple[Floats, list[float]]:
-        likeness = Likeness(mine, theirs, bonus)
-        lexicon = search(likeness, anchors, rng)
-        alike = likeness.given(lexicon.anchors, max(likeness.shape))
-        shares = weigh(alike, (rows[-1] + 1, columns[-1] + 1))
+    def shared_out(alike: Floats) -> Floats:
         tick()
-        return shares[np.ix_(rows, columns)], lexicon.curve
+        return weigh(alike, (rows[-1] + 1, columns[-1] + 1))[np.ix_(rows, columns)]
 
-    first, second = (
-        fit(*halves)[0].argmax(axis=1)
-        for halves in zip(source.halves(), target.halves(), strict=True)
-    )
-    shares, curve = fit(source, target)
+    def choices_in(mine: Corpus, theirs: Corpus) -> Ints:
+        half = Likeness(mine, theirs, bonus)
+        alike = half.given(search(half, anchors, rng).anchors, max(half.shape))
+        return np.asarray(shared_out(alike).argmax(axis=1))
+
+    first, second = map(choices_in, source.halves(), target.halves())
+    likeness = Likeness(source, target, bonus)
+    best = refine(likeness, lexicon := search(likeness, anchors, rng))
+    shares = shared_out(likeness.thoroughly(best, max(likeness.shape), best.trust))
     targets = [target.words[column] for column in columns]
     judged = [at for at, row in enumerate(rows) if source.words[row] not in pairs]
     judged = judged[JUDGED] if len(judged) > 2 * JUDGED.start else judged
@@ -81,7 +81,7 @@ def align_words(
         np.pad(match, (0, len(links) - len(rows)), constant_values=-1),
         side_by_side(_affinity(source), _affinity(target), *_shown(rows, columns[match])),
         counts,
-        _report(links, agreement, absent, curve),
+        _report(links, agreement, absent, lexicon.curve),
     )
 
 
