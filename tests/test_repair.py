@@ -4,6 +4,7 @@ import textwrap
 import zlib
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 import reportlab
@@ -117,6 +118,34 @@ def test_a_map_that_is_wrong_in_its_digits_alone_is_repaired(digits):
     writer.write("in.pdf")
     assert "1907, 2345 and 68" not in extract_text("in.pdf")
     assert "1907, 2345 and 68" in up.repair_pdf("in.pdf").text
+
+
+def test_a_number_in_a_font_of_its_own_is_read():
+    make(lines=[*LINES[1:9], [(0, "The sum was "), (1, "$1,100")], *LINES[11:]])
+    result = up.repair_pdf("in.pdf", "out.pdf")
+    assert set(result.fonts.values()) == {"unmapped"}
+    assert "The sum was $1,100" in extract_text("out.pdf")
+
+
+def test_a_wrong_digit_in_a_font_of_its_own_is_corrected():
+    lines = [*LINES[1:9], [(0, "The rate was "), (1, "8%")], *LINES[11:]]
+    writer = PdfWriter(clone_from=io.BytesIO(make(flaws=[Flaws(map="sound")] * 3, lines=lines)))
+    (form,) = writer.pages[0]["/Resources"]["/XObject"].values()
+    font = form["/Resources"]["/Font"]["/F1"]
+    wrong = {code: text.replace("8", "1") for code, text in PdfFont(font).to_unicode.items()}
+    font.update(_pdf({"ToUnicode": _stream(writer, write_cmap(wrong, 2))}))
+    writer.write("in.pdf")
+    assert "was 1%" in extract_text("in.pdf")
+    assert "was 8%" in up.repair_pdf("in.pdf").text
+
+
+def test_the_signs_of_a_font_that_is_not_text_are_marked_and_listed():
+    signs = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
+    make(fonts=[FONTS[0], signs, FONTS[2]], lines=[[(1, "☂☎")], *LINES[1:]])
+    result = up.repair_pdf("in.pdf", "out.pdf")
+    assert next(iter(result.fonts.values())) == "symbols"
+    assert extract_text("out.pdf").startswith("��")
+    assert len(result.report.uncertain) >= 2
 
 
 def test_a_bullet_is_not_read_as_a_word():

@@ -23,7 +23,7 @@ LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 _DRAWN = [
     *_ASCII,
     *string.punctuation,
-    *"¡£§©«®°±¶·»¿–—‘’‚“”„†‡•…€№™−≤≥",
+    *"¡§©«®°¶·»¿–—‘’‚“”„†‡•…№™¢£¥€₽₹¹²³¼½¾‰±−≠≈≤≥√∞←→",
     *(chr(c) for lo, hi in _RANGES for c in range(lo, hi + 1) if c not in (0x3A2, 0x149)),
     *LIGATURES,
     *("ti", "tt", "ft", "Th"),  # which Unicode lacks, but common fonts have

@@ -30,10 +30,10 @@ from unpaired.solvers.blanks import (
     characters_of,
 )
 from unpaired.solvers.hints import Hint, by_order, by_script, by_words
-from unpaired.solvers.looks import PLAINLY, Looks
+from unpaired.solvers.looks import ORDINARY, PLAINLY, Looks
 
 MOST_ROUNDS = 6
-SURE, SURE_DIGIT = 0.9, 0.99
+SURE, VERY_SURE = 0.9, 0.99
 AGREES = 0.6  # the share of a font on which a source must agree with the rest
 OWN, MAPPED, SAME_CODE, TAKEN = 20.0, 6.0, 5.0, 14.0  # nats
 RAREST, NO_TEXT, OTHER_SCRIPT = -7.0, -5.0, -12.0  # log-priors
@@ -72,13 +72,14 @@ class Mending:
         return self._without_strangers(state)
 
     def _without_strangers(self, state: Mended) -> Mended:
-        """Among unknown glyphs, one that is a little like a known one is of some other script."""
-        draft = self.draft.only(np.array([guess != " " for guess in state.guesses]))
+        """A glyph that is only seen among unknown ones is of another script, unless it is plain."""
+        draft = self.draft.only(is_ink := np.array([guess != " " for guess in state.guesses]))
         word = draft.words
-        is_unknown = np.array([guess is None for guess in state.guesses])[draft.symbols]
+        pairs = zip(state.texts, state.guesses, strict=True)
+        is_unknown = np.array([not t and (not g or g.isalpha()) for t, g in pairs])[draft.symbols]
         is_legible = 3 * np.bincount(word, is_unknown)[word] < np.bincount(word)[word]
         never = np.bincount(draft.symbols, is_legible, len(state.texts)) == 0
-        is_vague = self.looks.is_drawn & (self.looks.squares.min(axis=1) > PLAINLY)
+        is_vague = is_ink & (self.looks.squares.min(axis=1) > PLAINLY)
         strangers = set(self.open[(never & is_vague)[self.open]].tolist())
         texts = [None if at in strangers else text for at, text in enumerate(state.texts)]
         return state._replace(texts=texts)
@@ -219,10 +220,15 @@ class Mending:
                 alike = row[kinds == kinds[best]].sum()
                 # One quote for another is no wrong reading.
                 confidence[code] = alike if kinds[best] in QUOTES else row[best]
-                is_sure = confidence[code] >= (SURE_DIGIT if option.isdecimal() else SURE)
-                texts[code] = option if is_sure else None
+                texts[code] = option if confidence[code] >= self._needed(code, option) else None
                 guesses[code] = option if alike > 0.5 else None
         return Mended(texts, guesses, confidence)
+
+    def _needed(self, code: int, text: str) -> float:
+        """No reader would notice a wrong digit, nor a wrong sign that is seen once or twice."""
+        is_rare_sign = self.text.counts[code] <= 2 and not (text.isascii() or text.isalpha())
+        is_vague = is_rare_sign and self.looks.distance(code, text) > ORDINARY
+        return VERY_SURE if text.isdecimal() or is_vague else SURE
 
 
 def _one_each(scores: Floats, held: Array, space: int) -> Floats:

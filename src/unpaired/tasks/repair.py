@@ -37,7 +37,7 @@ class Repair:
     """What ``repair_pdf`` found."""
 
     report: Report
-    """The verdict and its evidence. ``report.uncertain`` lists the codes that became U+FFFD."""
+    """The verdict and its evidence. ``report.uncertain`` lists the codes that have no text."""
     fonts: dict[str, str]
     """Each font as it was: sound, partly mapped, unmapped, wrongly mapped, symbols or doubtful."""
     mapping: dict[str, str]
@@ -65,7 +65,7 @@ class Repair:
             }
             write_atomically(path, self._pdf.with_maps(maps))
         else:
-            texts, confidence = outcome.mended.texts, outcome.mended.confidence.tolist()
+            texts, confidence = outcome.texts, outcome.mended.confidence.tolist()
             counts = outcome.text.counts.tolist()
             entries = (
                 Entry(codes[at].label, texts[at] or DOUBT, confidence[at], counts[at])

@@ -82,6 +82,12 @@ class Examination:
         """Whether there is enough text to solve as a cipher."""
         return len(codes) >= LEAST_CIPHER and bool(self.text.counts[codes].sum() >= LEAST_TEXT)
 
+    def belies_digit(self, code: int) -> bool:
+        """Whether it is mapped to a digit, and plainly drawn as another."""
+        text = self.text.codes[code].mapped or ""
+        is_digit = self.looks.squares[code, _IS_DIGIT].min() < PLAINLY
+        return bool(text.isdecimal() and is_digit and self._belies(code, text))
+
     def first_reading(
         self, fixed: Names, is_open: Array, rng: np.random.Generator, jobs: int
     ) -> tuple[list[str | None], Language, float | None]:

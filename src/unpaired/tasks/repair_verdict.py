@@ -20,6 +20,7 @@ from unpaired.tasks.repair_fonts import LEAST_CIPHER, Examination, Status
 GOOD_FIT, SOME_FIT = 0.55, 0.3
 JUDGED = 300  # characters, past which a font must fit the language by itself
 ADVICE = "For another language, give a text in it as the --prior."
+NUMBER_MARKS = set("$£€%.,:")  # a font of a few digits may have these too
 FEW_DOUBTS, SOME_DOUBTS = 0.02, 0.4
 
 
@@ -47,18 +48,40 @@ class Outcome:
 
     @cached_property
     def repaired(self) -> list[str]:
+        """The fonts that get a new map. Once one does, a small one is marked if it is not read."""
         is_read = self._findings and Report(self._findings).verdict != "not_identified"
-        return [
+        read = [
             font
             for font in self.broken
             if self._is_given(own := self.text.fonts[font]) or (is_read and self._is_read(own))
         ]
+        lacking = (self.text.codes[at].font for at in self.listed)
+        small = [font for font in lacking if not self.examination.is_long(self.text.fonts[font])]
+        return list(dict.fromkeys(read + small)) if read and is_read else read
+
+    @cached_property
+    def symbols(self) -> list[int]:
+        """The unmapped codes of the fonts that are not text."""
+        return [
+            at
+            for at, code in enumerate(self.text.codes)
+            if self.statuses[code.font] == "symbols" and self.suspected[at] and not code.mapped
+        ]
 
     @cached_property
     def listed(self) -> list[int]:
-        """The codes of the broken fonts that had to be named."""
+        """The codes that had to be named."""
         codes = (at for font in self.broken for at in self.text.fonts[font].tolist())
-        return [at for at in codes if self.suspected[at] or at in self.given]
+        return [at for at in codes if self.suspected[at] or at in self.given] + self.symbols
+
+    @cached_property
+    def texts(self) -> list[str | None]:
+        """Each code's reading. A sign that only looks like a letter has none."""
+        symbols = set(self.symbols)
+        return [
+            None if at in symbols and text != " " else text
+            for at, text in enumerate(self.mended.texts)
+        ]
 
     @cached_property
     def changed(self) -> list[int]:
@@ -73,7 +96,7 @@ class Outcome:
             for c in self.text.codes
         ]
         for at in self.changed:
-            texts[at] = self.mended.texts[at]
+            texts[at] = self.texts[at]
         return [text or DOUBT for text in texts]
 
     def report(self, notes: list[Finding]) -> Report:
@@ -93,9 +116,8 @@ class Outcome:
             )
             evidence.append(Finding(grade(False, 2 * share < len(self.text.symbols)), text))
         if not self.broken:
-            return Report(
-                evidence + [Finding("identified", "No font needs repair.")] * (not doubtful)
-            )
+            evidence += [Finding("identified", "No font needs repair.")] * (not doubtful)
+            return Report(evidence, uncertain=[self.text.codes[at].label for at in self.symbols])
         if not all(self._is_given(self.text.fonts[font]) for font in self.broken):
             evidence += self._findings
         if left := [font for font in self.broken if font not in self.repaired]:
@@ -189,13 +211,16 @@ class Outcome:
         ):
             return True
         drawn = int(self.examination.looks.is_drawn[own].sum())
-        is_plain = len(self._plain(own, PLAINLY)) >= min(3, max(drawn, 1))
+        marks = sum(self.mended.texts[at] in NUMBER_MARKS for at in own)
+        is_plain = len(self._plain(own, PLAINLY)) >= min(3, max(drawn - marks, 1))
         return is_plain or len(self._plain(own, ORDINARY)) >= max(LEAST_CIPHER, drawn / 3)
 
     def _is_overruled(self, own: Ints) -> bool:
         """Whether the new reading is good enough to call a map wrong that was there."""
         old, new = [code.mapped for code in self.text.codes], self.mended.texts
         changed = [at for at in own.tolist() if old[at] and new[at] not in (None, old[at])]
+        if any(self.examination.belies_digit(at) for at in own[self.suspected[own]].tolist()):
+            return True
         if not changed or set(changed) & set(self.given):
             return bool(changed)
         if not self.suspected[own].all():

@@ -14,7 +14,7 @@ EXCERPT, MOST_GLYPHS = 4000, 1500
 
 def write_repaired(path: PathLike, repair: Repair) -> None:
     outcome, fonts = repair._outcome, defaultdict(list)
-    codes, pictures, texts = outcome.text.codes, outcome.text.pictures, outcome.mended.texts
+    codes, pictures, texts = outcome.text.codes, outcome.text.pictures, outcome.texts
     for at in sorted(outcome.listed[:MOST_GLYPHS], key=lambda at: texts[at] or ""):
         drawn = pictures is not None and picture(np.uint8(255) * ~pictures[at, 16:84, 8:72])
         fonts[codes[at].font].append((codes[at], texts[at], outcome.mended.confidence[at], drawn))
