@@ -19,7 +19,7 @@ from unpaired.solvers.blanks import (
     characters_of,
     ligatures_of,
 )
-from unpaired.solvers.casing import capital_odds, stop_evidence, with_case
+from unpaired.solvers.casing import STOPS, capital_odds, stop_evidence, with_case
 
 NAMED = 0.7  # the least confidence for a group to have a name
 NO_NAME = -1.0  # the log-prior of that, beside half the log-frequency of each name
@@ -38,6 +38,7 @@ TALL = 0.08  # the spread of a letter's top and bottom among its groups
 def named(draft: Draft, glyphs: Glyphs, widths: Floats, prior: Compiled) -> Glyphs:
     """With each group's likeliest name given the others'. ``widths`` are in usual letters."""
     options = characters_of(prior) + ligatures_of(prior)
+    is_stop = np.isin(options, list(STOPS))
     trusted = glyphs.counts > COMMON * glyphs.counts.sum()
     for _ in range(2):
         blanks = Blanks(draft, [*glyphs.names, None], prior)
@@ -48,6 +49,8 @@ def named(draft: Draft, glyphs: Glyphs, widths: Floats, prior: Compiled) -> Glyp
         chances = softmax(np.column_stack([scores, np.full(len(scores), NO_NAME)]), axis=1)[:, :-1]
         chances[:, np.array(options) == DIGIT] = 0  # it may be a digit, but nothing tells which
         best, confidence = chances.argmax(axis=1), chances.max(axis=1)
+        # Which stop it is can wait for the case of the words after it.
+        confidence[is_stop[best]] = chances[is_stop[best]] @ is_stop
         names = [options[at] if p > NAMED else None for at, p in zip(best, confidence, strict=True)]
         glyphs = replace(glyphs, names=names, confidence=confidence)
         trusted = evidence[np.arange(len(best)), best] > ATTESTED

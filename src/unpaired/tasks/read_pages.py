@@ -126,8 +126,9 @@ def _in_number(reading: Reading, is_letter: Array, is_sure: Array) -> Array:
 
 def _lines(font: Font, page: Segments, reading: Reading, group: Ints, chance: Floats) -> list[Line]:
     quotes = quotes_of(font.language.in_fold("cased"))
-    # A double quote's two marks may have been read one by one.
+    # A double quote's two marks may have been read one by one, as single quotes or as double.
     doubled = {a + b: quotes['"'][a != quotes["'"][0]] for a, b in product(*[quotes["'"]] * 2)}
+    doubled |= {2 * mark: mark for mark in quotes['"']}
     lines: list[Line] = []
     words: list[list[Glyph]] = [[]]
     for at, after in enumerate(reading.after.tolist()):
