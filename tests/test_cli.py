@@ -53,6 +53,31 @@ def test_named_features_are_found_in_any_order(truth):
     )
 
 
+def test_items_in_other_units_are_not_identified(truth, model):
+    items = planted.vectors(truth)
+    np.save("alike.npy", items[truth == 0])
+    np.save("scaled.npy", items / 255)
+    run("apply old.model alike.npy --independent")
+    assert "in the same units" in run("apply old.model scaled.npy", 3).stderr
+    with pytest.warns(UserWarning, match="in the same units"):
+        model.predict(items * 255)
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ("repair page.png", "use `unpaired read`"),
+        ("decipher page.pdf", "unpaired repair"),
+        ("classify old.model --prior outputs.npy", "a saved model or prior"),
+        ("prior build items.npy -o x.prior", "--kind lstm"),
+    ],
+)
+def test_a_file_of_another_kind_is_called_what_it_is(command, advice):
+    for name in "page.png", "page.pdf":
+        Image.new("L", (9, 9)).save(name)
+    assert advice in run(command, 2).stderr
+
+
 def test_a_folder_with_labels_gives_a_table_and_a_safe_report(truth, tmp_path):
     names = np.array(["<script>", "b", "c", "d"])
     (tmp_path / "scans").mkdir()

@@ -22,6 +22,34 @@ def test_prose_comes_back_with_its_case_punctuation_and_layout():
     assert (model.language_, model.kind_, model.report_.verdict) == ("en", "simple", "identified")
 
 
+def test_accents_that_were_not_enciphered_are_kept():
+    plain = PROSE.replace("ferry", "férry").replace("walked", "wälked")
+    assert solve(simple(plain)).plaintext_ == plain
+
+
+def test_an_emoji_of_several_code_points_is_one_symbol():
+    emoji = [
+        "👍",
+        "👍🏽",
+        "🇫🇷",
+        "🇩🇪",
+        "👨\u200d👩\u200d👧",
+        "❤\ufe0f",
+        *map(chr, range(0x1F600, 0x1F614)),
+    ]
+    cipher = SPACED.translate(dict(zip(map(ord, ALPHABET), emoji, strict=True)))
+    model = solve(cipher, known={"👍🏽": "b"})
+    assert (model.plaintext_, model.key_["🇫🇷"]) == (SPACED, "c")
+
+
+def test_a_files_name_is_not_taken_for_its_text(tmp_path):
+    (path := tmp_path / "cipher.txt").write_text(simple(PROSE))
+    for fit in solve, up.NGramPrior().fit:
+        for name in path, str(path):
+            with pytest.raises(up.InputError, match="is a file's name"):
+                fit(name)
+
+
 def test_word_spaces_are_restored_and_no_line_ends_inside_a_word():
     model = solve(in_rows(simple(LETTERS), 60))
     assert right(model.plaintext_) == 1

@@ -1,6 +1,7 @@
 """The error that users are meant to read."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -41,6 +42,13 @@ def positive_number(name: str, value: object) -> float:
     if not (isinstance(value, Real) and 0 < float(value) < math.inf):
         raise InputError(f"{name} must be above 0, not {value!r}")
     return float(value)
+
+
+def refuse_file_name(given: object, wanted: str) -> None:
+    """A name is a string too, and would be taken for a very short text."""
+    is_name = isinstance(given, str) and "." in given[-8:] and os.path.isfile(given)  # noqa: PTH113
+    if is_name or isinstance(given, os.PathLike):
+        raise InputError(f"{given} is a file's name; read the file, and give {wanted}")
 
 
 def one_of(name: str, value: object, choices: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from unpaired.arrays import Array, Floats, Ints, bounds_of
-from unpaired.errors import InputError
+from unpaired.errors import InputError, refuse_file_name
 
 Shape = tuple[int, ...]
 
@@ -181,6 +181,7 @@ def _look_like_images(parts: list[Array]) -> bool:
 
 
 def _numeric(given: Any) -> Array:
+    refuse_file_name(given, "its array")
     if hasattr(given, "detach"):  # a torch tensor, wherever it lives
         given = given.detach().cpu()
         given = given.float() if given.is_floating_point() else given

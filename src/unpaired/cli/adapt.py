@@ -56,7 +56,7 @@ def adapt(
         fitted = load_prior(prior)
     else:
         examples = items.read(prior, delivery).items
-        with naming(images):  # before the minutes that training takes
+        with naming(f"{images} and {prior}"):  # before the minutes that training takes
             lstm.Scale(examples.shape, 0, 1).check(source.array)
         with naming(prior):
             fitted = lstm.LSTMPrior(**means).fit(examples.array)

@@ -28,7 +28,8 @@ def apply(
 ) -> None:
     """Label, decipher, read, reorder, adapt or translate new input with a saved model.
 
-    The verdict is on its training, but an adapter, a key or a page reader also judges the input.
+    The verdict is on its training. A classifier also checks the input's units, and an adapter, a
+    key or a page reader judges the input itself.
     """
     from unpaired.cli import aligned, plaintext, transcripts
     from unpaired.cli.items import check_for_array, deliver_array, deliver_labels, read

@@ -31,7 +31,7 @@ def check_for_array(delivery: Delivery, *sources: Path) -> None:
 def deliver_labels(
     model: "SequenceClassifier", source: ItemFile, independent: bool, delivery: Delivery
 ) -> None:
-    items, report = source.items, model.report_
+    items, report = source.items, model._report_on(source.items)
     posteriors, in_context = model._infer(items, independent)
     if not (independent or in_context):
         delivery.tell("The items' order contradicts the prior; each was judged alone.")

@@ -11,6 +11,7 @@ from unpaired.arrays import Array
 from unpaired.errors import InputError, naming
 from unpaired.formats import arrays, images, tables, text
 from unpaired.items import Items
+from unpaired.modelfile import is_model_file
 
 
 class ItemFile(NamedTuple):
@@ -35,6 +36,10 @@ def read_items(path: Path) -> ItemFile:
             items, names = Items.of(images.read_images([path])), [path.name]
         elif arrays.is_numpy(path):
             items, notes = _choose(arrays.read_numpy(path))
+        elif path.is_file() and is_model_file(path):
+            raise InputError(
+                "this is a saved model or prior, not items; check the order of the files"
+            )
         elif arrays.is_idx(data := text.read_bytes(path, limits.TABLE_BYTES)):
             items = Items.of(arrays.parse_idx(data))
         else:

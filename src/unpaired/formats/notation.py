@@ -24,7 +24,12 @@ _HEADER = re.compile(
     re.M | re.X,
 )
 _ROW_NUMBER = re.compile(r"^[ \t]*(\d+)[.:)][ \t]+", re.M)
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]|\x1b\\[[\\d;]*m")
+_PICTURE = "[\u2600-\u27bf\U0001f300-\U0001faff]"
+_INVISIBLE = re.compile(
+    f"(?!\u200d{_PICTURE})[\xad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]|\x1b\\[[\\d;]*m"
+)
+# Emoji of several code points: a flag, or a picture with a skin tone or with others joined to it.
+_EMOJI = re.compile("[\U0001f1e6-\U0001f1ff]{2}|.(?:[\U0001f3fb-\U0001f3ff]|\u200d.)+")
 _CID, _NUMBER, _SINGLE, _NAME = r"\(cid:\d+\)|\S", r"\d+", r"\S+", r"[^\s,;|\"]+"
 _GRID = r"\s*(?:[^\s\d|/](?: |\t| *\n\s*|$))+"  # single characters, evenly spaced
 _PUNCTUATION = set(".,;:!?'\"-‘’“”«»—–…")
@@ -80,7 +85,7 @@ class Notation:
             body = _with_bars_as_spaces(body)
         if self.spaces == "ignore":
             body = body.replace(" ", "").replace("\t", "")
-        return _pairs(body) if self.split == "pairs" else body
+        return _pairs(body) if self.split == "pairs" else _characters(body)
 
     def symbols_in(self, text: str) -> list[str]:
         """The symbols of a few that the user names."""
@@ -92,7 +97,7 @@ class Notation:
                 return names
             # A spreadsheet drops the zero of "07".
             return [n for name in names for n in _pairs(name.zfill(2) if name.isdigit() else name)]
-        return [self.fold(c) for c in text if self.spaces == "symbol" or not c.isspace()]
+        return [self.fold(c) for c in _characters(text) if self.spaces == "symbol" or c.strip()]
 
     def fold(self, piece: str) -> str:
         return piece.lower() if self.split == "letters" else piece
@@ -136,7 +141,7 @@ def _is_punctuated(pieces: Sequence[str]) -> bool:
 
 
 def _is_letter(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LM"
+    return unicodedata.category(character[0])[0] in "LM"
 
 
 def _is_digit_stream(sample: str) -> bool:
@@ -225,6 +230,13 @@ def _with_bars_as_spaces(body: str) -> str:
     if "|" in body and _could_be_breaks([c == "|" for c in "".join(body[:_SAMPLE].split())]):
         return re.sub(r"[ \t]", "", body).replace("|", " ")
     return body
+
+
+def _characters(body: str) -> str | list[str]:
+    """As a reader counts them."""
+    if body.isascii() or not _EMOJI.search(body[:_SAMPLE]):
+        return body
+    return re.findall(f"(?s){_EMOJI.pattern}|.", body)
 
 
 def _pairs(body: str) -> list[str]:

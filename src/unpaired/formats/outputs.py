@@ -53,7 +53,10 @@ def _from_arrays(named: dict[str, Array]) -> list[Array]:
     columns = [a[:, 0] if a.ndim == 2 and a.shape[1] == 1 else a for a in named.values()]
     for column in columns:
         if column.ndim != 1:
-            raise InputError(f"an array has shape {column.shape}; outputs are 1-D arrays of labels")
+            raise InputError(
+                f"an array has shape {column.shape}; give 1-D arrays of labels, or for a prior "
+                "of images use `prior build --kind lstm`"
+            )
     if lengths is not None and columns:
         joined = np.concatenate(columns)
         columns = np.split(joined, checked_bounds(lengths, len(joined))[1:-1])

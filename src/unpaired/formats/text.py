@@ -17,6 +17,13 @@ _MARKS = [
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
 ]
+_IMAGE = "an image, not text; give a text file, or for scanned pages use `unpaired read`"
+_NOT_TEXT = {
+    **dict.fromkeys([b"\x89PNG\r\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*"], _IMAGE),
+    b"%PDF-": "a PDF, not text; get its text with `unpaired repair FILE -o FILE.txt`",
+    b"\x93NUMPY": "a NumPy array, not text; give a text file",
+    b"PK\3\4": "a zip file, such as .xlsx or .docx; save its content as CSV or plain text",
+}
 _SAMPLE, _MOST_SCRIPTS = 1 << 14, 5
 _WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or code for code in range(0x80, 0xA0)}
 
@@ -53,6 +60,9 @@ def decode(data: bytes, prose: bool = True) -> str:
 
     Guessing an old one-byte encoding takes ``prose``. Among arbitrary symbols, any will do.
     """
+    for start, kind in _NOT_TEXT.items():
+        if data.startswith(start):
+            raise InputError(f"this is {kind}")
     text = _unicode(data)
     if text is None and prose:
         import charset_normalizer  # slow to import, and seldom needed

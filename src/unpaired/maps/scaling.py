@@ -14,6 +14,13 @@ def sample_of(items: Items, among: Ints, rng: np.random.Generator, most: int = 5
     return items.take(np.sort(rng.choice(among, size, replace=False)))
 
 
+def sizes_of(items: Items) -> Floats:
+    """The root mean square of some of the items, from all over."""
+    some = np.linspace(0, len(items) - 1, min(len(items), 1000)).astype(int)
+    rows = (chunk.reshape(len(chunk), -1).astype(float) for chunk in items.chunks(some))
+    return np.concatenate([np.sqrt(np.square(chunk).mean(axis=1)) for chunk in rows])
+
+
 def centre_and_spread(sample: Floats) -> tuple[Floats, Floats]:
     """One pair for each channel of an image, or else for each feature; both shaped as an item."""
     shape = sample.shape[1:]

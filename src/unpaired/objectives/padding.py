@@ -50,6 +50,10 @@ def shared_windows(
 
 def unpad(logits: Tensor, lengths: Lengths, classes: int) -> tuple[Tensor, Ints]:
     """The real rows of (batch, time, classes) end to end, in at least float32, and their bounds."""
+    if not isinstance(logits, Tensor):
+        raise InputError(
+            f"logits must be a torch.Tensor, not {type(logits).__name__}; convert them"
+        )
     if logits.ndim not in (2, 3) or logits.shape[-1] != classes:
         raise InputError(
             f"logits have shape {tuple(logits.shape)}; the prior needs (batch, time, {classes})"

@@ -10,7 +10,7 @@ from unpaired import limits, modelfile
 from unpaired.alphabet import Alphabet, as_sequences, as_symbols
 from unpaired.arrays import Array
 from unpaired.atomic import PathLike
-from unpaired.errors import InputError, whole_number
+from unpaired.errors import InputError, refuse_file_name, whole_number
 from unpaired.kernels import trie
 from unpaired.priors.forms import FORMS, in_form
 from unpaired.priors.table import CountTable
@@ -61,6 +61,7 @@ class NGramPrior:
         A list of strings is so many sequences of characters. For tokens, give an array of strings
         or a list of lists. No n-gram spans two sequences.
         """
+        refuse_file_name(outputs, "the outputs themselves")
         order = whole_number("order", self.order, 1)
         if order > limits.ORDER:
             raise InputError(f"order {order} is past the limit of {limits.ORDER}; lower it")
@@ -129,7 +130,7 @@ def table_of(prior: object) -> CountTable:
     if not isinstance(prior, NGramPrior):
         raise InputError(
             f"the prior must be an NGramPrior, not {type(prior).__name__}; "
-            "use load_prior('en') or NGramPrior().fit(outputs)"
+            "use load_prior('en'), NGramPrior().fit(outputs) or `unpaired prior build`"
         )
     if not hasattr(prior, "_tables"):
         raise InputError("the prior is not fitted; call its fit(outputs) first")

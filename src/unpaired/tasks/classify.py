@@ -1,5 +1,7 @@
 """A classifier learned from the order of unlabelled items."""
 
+import warnings
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,8 +19,9 @@ from unpaired.errors import InputError
 from unpaired.items import Items, is_many
 from unpaired.maps import networks
 from unpaired.maps.augment import Augment, default_augment, unchanged
-from unpaired.maps.scaling import centre_and_spread, sample_of
+from unpaired.maps.scaling import centre_and_spread, sample_of, sizes_of
 from unpaired.priors import ngram
+from unpaired.report import Finding, Report
 from unpaired.restarts import count_jobs, generator
 from unpaired.solvers.blocks import Blocks
 from unpaired.solvers.context import Decoder, Expectation
@@ -29,6 +32,7 @@ from unpaired.tasks.classify_verdict import DECISIVE_NATS, Outcome, judge
 from unpaired.tasks.known import encode_known
 
 JUDGE_ITEMS = 50_000
+OTHER_UNITS = 3  # the factor by which most items must lie outside the training items' sizes
 
 
 class SequenceClassifier(BaseEstimator):
@@ -145,8 +149,9 @@ class SequenceClassifier(BaseEstimator):
         )
         report = judge(outcome, table, rng, jobs)
         decoder = decoder.for_answers(adapted, logits, held.bounds, jobs)
-        state = State(prior, network, architecture, data.shape, data.features, decoder, report)
-        return self._keep(state)
+        low, high = np.quantile(sizes_of(data), [0.01, 0.99]).tolist()
+        layout = data.shape, data.features, (low, high)
+        return self._keep(State(prior, network, architecture, *layout, decoder, report))
 
     def predict_proba(self, items: Any, *, lengths: Any = None, independent: bool = False) -> Any:
         """(items, classes) probabilities; a list of them for a list of sequences.
@@ -154,12 +159,12 @@ class SequenceClassifier(BaseEstimator):
         Each item's neighbours count as evidence, unless ``independent`` says that the items are
         not a sequence, or their order decisively contradicts the prior.
         """
-        data = Items.of(items, lengths)
+        data = self._warned(Items.of(items, lengths))
         return _as_given(self._infer(data, independent)[0], items, data)
 
     def predict(self, items: Any, *, lengths: Any = None, independent: bool = False) -> Any:
         """The most probable label of each item, as ``predict_proba`` judges."""
-        data = Items.of(items, lengths)
+        data = self._warned(Items.of(items, lengths))
         best = self._infer(data, independent)[0].argmax(axis=1)
         return _as_given(self.classes_[best], items, data)
 
@@ -195,11 +200,28 @@ class SequenceClassifier(BaseEstimator):
         return network, default_augment(sample, spread) if self.augment else unchanged
 
     def _as_fitted(self, data: Items) -> Items:
+        check_is_fitted(self)
         return data.ordered_like(self._state.features).shaped_like(self.item_shape_)
+
+    def _report_on(self, data: Items) -> Report:
+        """The report of the fit, which holds only for items in the units of its own."""
+        size, (low, high) = np.median(sizes_of(self._as_fitted(data))), self._state.sizes
+        if low / OTHER_UNITS <= size <= high * OTHER_UNITS:
+            return self.report_
+        text = (
+            f"These items' values are about {size:.2g} in size, but those in training were "
+            f"{low:.2g} to {high:.2g}. Give them in the same units."
+        )
+        evidence = [Finding("not_identified", text), *self.report_.evidence]
+        return replace(self.report_, evidence=evidence)
+
+    def _warned(self, data: Items) -> Items:
+        if (report := self._report_on(data)) is not self.report_:
+            warnings.warn(report.evidence[0].text, stacklevel=3)
+        return data
 
     def _infer(self, data: Items, independent: bool) -> tuple[Floats, bool]:
         """The probabilities, and whether context went into them."""
-        check_is_fitted(self)
         jobs, device = count_jobs(self.jobs), choose_device(self.device)
         with limited_threads(self.jobs):
             logits = predict_logits(self.network_.to(device), self._as_fitted(data), device)

@@ -25,6 +25,9 @@ class State:
     """``None`` for the user's own network."""
     item_shape: Shape
     features: tuple[str, ...]
+    """The names of a table's columns."""
+    sizes: tuple[float, float]
+    """The range of the training items' root mean squares, less its extremes."""
     decoder: Decoder
     report: Report
 
@@ -35,6 +38,7 @@ class State:
             "architecture": self.architecture,
             "item_shape": self.item_shape,
             "features": self.features,
+            "sizes": self.sizes,
             "prior": prior.meta,
             "decoder": {"temperature": decoder.temperature, "weight": decoder.weight},
             "report": self.report.to_dict(),
@@ -61,5 +65,7 @@ class State:
         numbers = {name: float(value) for name, value in meta["decoder"].items()}
         decoder = Decoder(adapted, usage=arrays["decoder/usage"].reshape(classes), **numbers)
         report = Report._from_dict(meta["report"])
-        features = tuple(map(str, meta.get("features", ())))
-        return cls(prior, network, meta["architecture"], shape, features, decoder, report)
+        features, (low, high) = tuple(map(str, meta["features"])), map(float, meta["sizes"])
+        return cls(
+            prior, network, meta["architecture"], shape, features, (low, high), decoder, report
+        )

@@ -8,11 +8,12 @@ import numpy as np
 
 from unpaired.alphabet import DOUBT, as_symbols
 from unpaired.arrays import Array
-from unpaired.errors import InputError
+from unpaired.errors import InputError, refuse_file_name
 from unpaired.formats.ciphertext import Ciphertext
 from unpaired.formats.keys import Entry
 from unpaired.formats.notation import Notation, body_of
 from unpaired.kernels.automaton import word_starts
+from unpaired.priors.forms import in_form
 from unpaired.priors.language import Language
 
 
@@ -26,7 +27,13 @@ class Plaintext:
     @cached_property
     def letters(self) -> list[str]:
         joined = all(isinstance(e.letter, str) and len(e.letter) == 1 for e in self.entries)
-        return [f"{entry.letter}{'' if joined else ' '}" for entry in self.entries]
+        letters = [f"{entry.letter}{'' if joined else ' '}" for entry in self.entries]
+        # A cipher of a to z leaves é and ß as they were, and the key has them without accents.
+        pairs = list(zip(self.cipher.symbols, letters, strict=True))
+        are_plain = all(s.isascii() or in_form(s, "letters")[:1] == letter for s, letter in pairs)
+        if self.cipher.notation.split == "letters" and are_plain:
+            return [letter if symbol.isascii() else symbol for symbol, letter in pairs]
+        return letters
 
     @cached_property
     def text(self) -> str:
@@ -79,6 +86,7 @@ class Key:
 
 def cut(ciphertext: Any, split: str | None, spaces: str | None) -> tuple[str | list[str], Notation]:
     """A string or a sequence of symbols as pieces, and how it is written."""
+    refuse_file_name(ciphertext, "its text")
     if isinstance(ciphertext, str):
         body = body_of(ciphertext)
         notation = Notation.detect(body, split, spaces)

@@ -19,7 +19,8 @@ SURE = 0.9
 
 class Classifier(Protocol):
     classes_: Array
-    report_: Report
+
+    def _report_on(self, data: Items) -> Report: ...
 
 
 def write_classes(path: PathLike, model: Classifier, items: Items, posteriors: Floats) -> None:
@@ -42,7 +43,7 @@ def write_classes(path: PathLike, model: Classifier, items: Items, posteriors: F
     write_page(
         path,
         "classes.html",
-        model.report_,
+        model._report_on(items),
         items=items,
         are_images=image_shape(items.shape) is not None,
         classes=classes,
