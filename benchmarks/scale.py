@@ -56,7 +56,9 @@ def prose(count: int) -> None:
 
 
 def cipher(count: int) -> None:
-    Path("in.txt").write_text(codecs.encode(english()[:count], "rot13"))
+    """The test books over and over, as the prior has the others."""
+    text = "\n".join(map(read_prose, sorted(workloads.data_folder().glob("text/en/test/*"))))
+    Path("in.txt").write_text(codecs.encode((text * (1 + count // len(text)))[:count], "rot13"))
 
 
 def batch(count: int) -> None:

@@ -73,6 +73,12 @@ class Puzzle(Shared):
         allowed[symbols, letters] = True
         return replace(self, allowed=allowed)
 
+    def prepare(self) -> None:
+        """Count the text, and load the kernels by a search on its first few symbols."""
+        _ = self._windows, self.digest.passages
+        opening = Digest(self.digest.text[: SHORT + 1], self.digest.symbols)
+        replace(self, digest=opening, cribs=()).attempt(1, np.random.default_rng(0), lambda: True)
+
     def attempt(self, sweeps: int, rng: np.random.Generator, stop: Callable[[], bool]) -> Attempt:
         """Anneal a random key, cutting that short once ``stop()``, and refine it."""
         if self.cribs:

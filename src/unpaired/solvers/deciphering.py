@@ -29,7 +29,7 @@ def solve(
     """Run the contest and finish its leader, telling ``show`` what share of the time is gone."""
     # Counting the text and loading the kernels are not charged to the search.
     puzzles = [rival.puzzle for rival in contest.rivals]  # which a cluster is thus sent too
-    warm_up(lambda: replace(puzzles[0], cribs=()).attempt(1, rng, Deadline(0)))
+    warm_up(lambda: puzzles[0].prepare())
     start = time.monotonic()
 
     def tick() -> None:
