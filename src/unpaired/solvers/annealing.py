@@ -17,7 +17,7 @@ from unpaired.solvers.digest import Digest
 # A key crystallises in a narrow band of temperatures. Their unit is the symbols' mean count.
 HOT, COLD = 0.68, 0.48
 QUENCH = np.linspace(COLD, 0, 24, dtype=np.float32)
-SHORT, REUSE = 56, 4.0  # symbols; and the nats charged there for giving a letter to two
+SHORT, REUSE = 72, 4.0  # symbols; and the nats charged there for giving a letter to two
 WORTH = 0.015  # the share of a symbol's draws that earns a letter an exact trial
 ROWS_A_CALL = 1_000_000  # some milliseconds of work, after which the clock is read
 
