@@ -124,6 +124,10 @@ class Mending:
             ]
             is_seen[own] = self.looks.are_ordinary(own) or sum(suited) > AGREES * len(suited)
         scores[self._is_bullet[self.open]] = 0
+        # Many writers set a hyphen for a dash, so the language has no say against that shape.
+        hyphen, dash = self._columns["-"], self._columns["–"]
+        rows = self.looks.squares[self.open].argmin(axis=1) == CHARACTERS.index("-")
+        scores[rows, hyphen] = np.maximum(scores[rows, hyphen], scores[rows, dash])
         seen, best = is_seen[self.open], scores.max(axis=1, keepdims=True)
         is_letter = np.char.isalpha([*self.options, ""])[scores.argmax(axis=1), None]
         say = np.where(is_letter & (best > 1.3 * places[:, None]), LETTER_SAY, OTHER_SAY)
@@ -132,7 +136,8 @@ class Mending:
         scores[seen, :-1] += self.looks.nats(self.open[seen], self.options)
         doubtful = np.array([text is None for text in state.texts])
         hints = [*self._by_fonts(state), *by_words(draft, state.texts, doubtful, self.options)]
-        for code, text, nats in [*hints, *by_script(draft, state.guesses, self.options)]:
+        hints += [*by_script(draft, state.guesses, self.options), *self._by_ligatures()]
+        for code, text, nats in hints:
             if code in self._rows and text in self._columns:
                 scores[self._rows[code], self._columns[text]] += nats
         scores[self.looks.is_drawn[self.open], self._columns[" "]] = -np.inf
@@ -205,6 +210,12 @@ class Mending:
                 if self.text.pictures is None:
                     same = (o for o in others if codes[o].code == codes[at].code)
                     yield from ((at, state.texts[o] or "", SAME_CODE) for o in same)
+
+    def _by_ligatures(self) -> Iterator[Hint]:
+        """Against reading a ligature as one of its letters, which may suit a name better."""
+        for code in self.open[self.looks.squares[self.open].min(axis=1) < ORDINARY].tolist():
+            nearest = CHARACTERS[self.looks.squares[code].argmin()]
+            yield from ((code, c, -LETTER_SAY) for c in nearest if not self.looks.suits(code, c))
 
     def _decided(self, scores: Floats, state: Mended) -> Mended:
         texts, guesses, confidence = list(state.texts), list(state.guesses), state.confidence.copy()
