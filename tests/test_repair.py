@@ -236,7 +236,7 @@ def test_a_file_that_will_not_do_is_explained(spoil, message):
 def test_text_cannot_become_a_pdf_and_that_is_said_first(monkeypatch):
     monkeypatch.delattr("unpaired.tasks.repair.Examination")
     Path("in.txt").write_text("(cid:12)(cid:13)")
-    assert "out.pdf: it cannot be written so" in run("repair in.txt -o out.pdf", 2).stderr
+    assert "end it in .txt" in run("repair in.txt -o out.pdf", 2).stderr
 
 
 def test_the_input_is_never_the_output():

@@ -40,9 +40,10 @@ def repair(
     delivery = Delivery(**wanted)
     if check and delivery.output:
         raise InputError("--check writes nothing; leave out either it or -o")
-    delivery.check(SUFFIXES, [file, known, Path(prior) if prior else None])
+    is_text = file.suffix.lower() == ".txt"  # which cannot become a PDF
+    delivery.check(SUFFIXES[is_text:], [file, known, Path(prior) if prior else None])
     language, key = prior and resolve_language(prior), known and read_key(known)
-    result = repair_pdf(file, delivery.output, prior=language, known=key, jobs=jobs, seed=seed)
+    result = repair_pdf(file, prior=language, known=key, jobs=jobs, seed=seed)
     found: dict[str, Any] = {
         "fonts": result.fonts,
         "language": result.language,
@@ -55,5 +56,5 @@ def repair(
     if delivery.quiet and any(finding.text == SIGNED for finding in result.report.evidence):
         tell(SIGNED)
     found["output"] = result.text
-    delivery.send(result.report, found, result.text, view=view_of(result))
+    delivery.send(result.report, found, result.text, write=result.save, view=view_of(result))
     exit_by(result.verdict)
