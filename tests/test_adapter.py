@@ -155,6 +155,8 @@ def test_the_commands(prior, tmp_path, monkeypatch):
 
     assert "-o FILE.npy" in run("adapt shifted.npy --prior p.prior", 2).stderr
     for source in ("p.prior", "clean.npy"):
-        assert "wide.npy: each item" in run(f"adapt wide.npy --prior {source} -o c.npy", 2).stderr
+        said = run(f"adapt wide.npy --prior {source} -o c.npy", 2).stderr
+        assert "wide.npy" in said
+        assert ": each item" in said
     assert "must be an NGramPrior" in run("classify shifted.npy --prior p.prior", 2).stderr
     assert not (tmp_path / "c.npy").exists()

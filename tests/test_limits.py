@@ -52,9 +52,9 @@ REFUSALS = {
 
 
 def write_inputs(folder):
+    (folder / "huge.model").write_bytes(b'\x10\0\0\0\0\0\0\0{"')
     for name in "huge.csv", "huge.txt", "huge.pdf", "huge.model":
-        with (folder / name).open("wb") as file:  # sparse
-            file.write(b'\x10\0\0\0\0\0\0\0{"')
+        with (folder / name).open("ab") as file:  # sparse
             file.truncate(limits.MODEL_BYTES + 1)
     (folder / "bomb.txt.gz").write_bytes(gzip.compress(bytes(limits.MB)) * 4000)
     with zipfile.ZipFile(folder / "bomb.npz", "w") as archive:
