@@ -106,12 +106,11 @@ def pages(seeds: range) -> None:
             model = up.PageReader("en", seed=seeds[0]).fit(files[some])
             rates.append(100 * error(model.predict(files[some]), truths[some], "spaced"))
             print(f"{name}, {count} pages: {rates[-1]:.2f}%, {model.report_.verdict}", flush=True)
-        axes.loglog(counts, rates, marker="o", label=name)
-    axes.set(xlabel="pages given", ylabel="letter error, %")
+        axes.semilogx(counts, rates, marker="o", label=name)
+    axes.set(xlabel="pages given", ylabel="letter error, %", ylim=(0, None))
     axes.set_xticks([1, 3, 10, 30], ["1", "3", "10", "30"])
-    axes.yaxis.set_major_formatter("{x:g}")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, fontsize=8)
+    figure.legend(loc="outside upper center", ncols=2, frameon=False, fontsize=8)
     figure.savefig(Path(__file__).parents[1] / "docs/pages.png", dpi=110)
 
 
