@@ -47,6 +47,17 @@ def test_a_column_with_two_modes_keeps_its_partner():
     assert fit(source, shuffled(other)).mapping_ == dict(enumerate(TRUTH))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_column_that_fits_loosely_is_not_ousted_by_a_spare_one(seed):
+    rng = np.random.default_rng(seed)
+    mixing = rng.normal(size=(30, 60))
+    source, target = rng.normal(size=(2, 4000, 30)) @ mixing
+    target[:, 0] += 0.25 * target[:, 1]
+    source, target = source / source.std(axis=0), target / target.std(axis=0)
+    source = np.column_stack([source, rng.normal(size=4000)])
+    assert fit(source, target).mapping_ == {column: column for column in range(60)}
+
+
 def test_data_frames_with_gaps_and_one_sided_columns():
     rng, frame = (
         np.random.default_rng(0),

@@ -183,13 +183,21 @@ def _tamed(columns: Array) -> tuple[Floats, Floats, Floats]:
     scores[np.isinf(scores)] = np.nan
     centre = _median(scores[:, :: 1 + scores.shape[1] // 2000])
     scores -= centre[:, None]
-    # Zeros are left out, or a column that is mostly one value would have no deviation. A median
-    # deviation would not do: it jumps where half of the values are close together.
-    gaps = np.sort(np.where(scores == 0, np.nan, np.abs(scores)))
-    counts = np.ceil(TRIMMED * (~np.isnan(gaps)).sum(axis=1))
-    scale = gaps.sum(axis=1, where=np.arange(gaps.shape[1]) < counts[:, None]) / counts.clip(min=1)
-    scale[scale == 0] = 1
-    return (scores / scale[:, None]).clip(-REACH, REACH), centre, scale
+    scale = _deviation(scores)
+    scores /= scale[:, None]
+    return scores.clip(-REACH, REACH, out=scores), centre, scale
+
+
+def _deviation(rows: Floats) -> Floats:
+    """Each row's trimmed mean distance from 0.
+
+    Zeros are left out, or a column that is mostly one value would have no deviation. A median
+    deviation would not do: it jumps where half of the values are close together.
+    """
+    gaps = np.sort(np.abs(rows))
+    counts = np.ceil(TRIMMED * (gaps > 0).sum(axis=1)).astype(int)
+    kept = np.arange(gaps.shape[1]) < ((gaps == 0).sum(axis=1) + counts)[:, None]
+    return np.where(counts, gaps.sum(axis=1, where=kept) / counts.clip(min=1), 1).astype(rows.dtype)
 
 
 def _median(rows: Floats) -> Floats:
@@ -200,14 +208,15 @@ def _median(rows: Floats) -> Floats:
 
 def _l_moments(scores: Floats, count: int) -> Floats:
     """(blocks, 5, columns), for ``count`` blocks of each column."""
-    moments = np.empty((count, 5, len(scores)))
+    moments, orders = np.empty((count, 5, len(scores))), np.arange(5)[:, None]
     for at, block in enumerate(np.array_split(scores, count, axis=1)):
-        sizes = (~np.isnan(block)).sum(axis=1, keepdims=True).astype(np.float32)
-        terms, ranks = np.nan_to_num(np.sort(block)), np.arange(block.shape[1], dtype=np.float32)
-        for order in range(5):
-            moments[at, order] = terms.sum(axis=1) / sizes[:, 0].clip(min=1)
-            terms *= (ranks - order) / (sizes - 1 - order).clip(min=1)
-        moments[at] = np.where(np.arange(5)[:, None] < sizes.T, _LEGENDRE @ moments[at], np.nan)
+        ordered = np.sort(block)
+        ordered[gaps := np.isnan(ordered)] = 0
+        sizes = block.shape[1] - gaps.sum(axis=1)
+        # Moment k weighs the value of rank r by r (r - 1) ... (r - k + 1).
+        weights = np.where(orders > 0, np.arange(block.shape[1]) - orders + 1, 1.0).cumprod(axis=0)
+        weighted = weights @ ordered.T / (sizes - orders).clip(min=1).cumprod(axis=0, dtype=float)
+        moments[at] = np.where(orders < sizes, _LEGENDRE @ weighted, np.nan)
     return moments
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from unpaired.arrays import Floats, Ints
 from unpaired.objectives.columns import Comparison
-from unpaired.solvers.assignment import assign, pairs_of, softly_assign
+from unpaired.solvers.assignment import NONE, assign, pairs_of, softly_assign
 
 COARSE, FINE = 8, 5  # rounds on the correlations, and on their logarithm
 FIRST, MIDDLE = 4.0, 40.0
+SET = 0.9  # a plan that is so sure of itself skips to the end of a stage
 SHUNNED = 8.0  # nats
 SETTLING = 8  # the most hard rounds
 MOST_STARTS, WORK = 16, 1e7  # starts are added while their cubed sizes come to no more
@@ -23,7 +24,8 @@ class Matching(NamedTuple):
 
     @property
     def cost(self) -> float:
-        return float(self.costs[pairs_of(self.match)].sum())
+        spare = self.costs[self.match == NONE]
+        return float(self.costs[pairs_of(self.match)].sum() + _next_best(spare).sum())
 
 
 def search(tables: Comparison, rng: np.random.Generator) -> Matching:
@@ -48,15 +50,20 @@ def _anneal(tables: Comparison, guide: Floats, costs: Floats) -> Matching:
     size, curve = min(costs.shape), []
     # The correlations count for more and more, as if more of them were independent.
     middle = min(MIDDLE, size)
-    schedule = [(freedom, False) for freedom in np.geomspace(min(FIRST, size), middle, COARSE)]
-    schedule += [(freedom, True) for freedom in np.geomspace(middle, size, FINE)]
-    for freedom, fine in schedule:
-        plan = softly_assign(costs)
-        costs = tables.nats(tables.squares(plan, fine), float(freedom))
-        if not fine:  # a plan that is still vague would forget what it started from
-            costs += guide
-        curve.append(float(plan.max(axis=1).mean()))
-    return settle(tables, assign(costs))._replace(curve=curve)
+    stages = np.geomspace(min(FIRST, size), middle, COARSE), np.geomspace(middle, size, FINE)
+    for fine, freedoms in zip((False, True), stages, strict=True):
+        for freedom in freedoms:
+            plan = softly_assign(costs)
+            curve.append(float(plan.max(axis=1).mean()))
+            is_set = curve[-1] > SET
+            costs = tables.nats(
+                tables.squares(plan, fine), float(freedoms[-1] if is_set else freedom)
+            )
+            if not fine:  # a plan that is still vague would forget what it started from
+                costs += guide
+            if is_set:
+                break
+    return settle(tables, _cheapest(costs))._replace(curve=curve)
 
 
 def settle(tables: Comparison, match: Ints) -> Matching:
@@ -69,7 +76,20 @@ def settle(tables: Comparison, match: Ints) -> Matching:
 
     best = costed(match)
     for _ in range(SETTLING):
-        if (other := costed(assign(best.costs))).cost >= best.cost - 1e-3:
+        if (other := costed(_cheapest(best.costs))).cost >= best.cost - 1e-3:
             break
         best = other
     return best
+
+
+def _cheapest(costs: Floats) -> Ints:
+    return assign(costs - _next_best(costs)[:, None])
+
+
+def _next_best(costs: Floats) -> Floats:
+    """The cost to each source of having no partner: that of the target it likes second best.
+
+    Were it free, the columns left over would be the noisiest, however clear their partners.
+    """
+    second = min(1, costs.shape[1] - 1)
+    return np.partition(costs, second)[:, second]

@@ -87,9 +87,9 @@ class Aligner(Estimator):
             pairs = dict({} if known is None else known)
         except (TypeError, ValueError):
             raise InputError("known must map sources to targets, as in {'the': 'el'}") from None
-        layout = None
+        layout, jobs = None, count_jobs(self.jobs)
         with (
-            threadpool_limits(count_jobs(self.jobs), user_api="blas"),
+            threadpool_limits(jobs, user_api="blas"),
             progress_bar("Aligning", STAGES, self.progress) as bar,
         ):
             if kind == "words":
@@ -98,7 +98,7 @@ class Aligner(Estimator):
             else:
                 a, b = _both(Sheet.of, source, target)
                 alignment = align_columns(
-                    (a, b), pairs, bool(self.different_units), rng, bar.update
+                    (a, b), pairs, bool(self.different_units), rng, jobs, bar.update
                 )
                 layout = Layout([*a.shape], [*b.shape], a.names is not None, b.names is not None)
         return self._adopt(alignment, layout)

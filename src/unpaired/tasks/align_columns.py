@@ -2,8 +2,9 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -17,12 +18,16 @@ from unpaired.formats.lexicon import Link
 from unpaired.formats.sheets import Sheet
 from unpaired.objectives.columns import Comparison, Profile
 from unpaired.report import Finding, Report, grade, listed
+from unpaired.restarts import in_order
 from unpaired.solvers.assignment import NONE, assign, pairs_of
 from unpaired.solvers.column_checks import are_strays, rival_odds
-from unpaired.solvers.columns import rivals_of, search, settle
+from unpaired.solvers.columns import Matching, rivals_of, search, settle
 from unpaired.tasks.alignment import ALTERNATIVES, SHOWN, SURE, Alignment, side_by_side
 
+Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
 MIN_ROWS = 10
+NARROW = 2000  # columns; wider tables are fitted one at a time, to spare memory
 MAX_CELLS = 1 << 26  # of each table; past that, rows are drawn at random
 VARYING = 3  # a column with fewer cells that differ from the rest is constant
 AGREED, HALF_AGREED = 0.8, 0.4
@@ -85,24 +90,22 @@ def align_columns(
     known: Mapping[Any, Any],
     unitless: bool,
     rng: np.random.Generator,
+    jobs: int,
     tick: Callable[[], object],
 ) -> Alignment:
     """``tick`` is called after each of five stages."""
-    source, target = _Side.of("source", sheets[0], rng), _Side.of("target", sheets[1], rng)
+    is_narrow = max(sheet.values.shape[1] for sheet in sheets) <= NARROW
+    run: Runner = partial(in_order, jobs=jobs) if is_narrow else map
+    sides = zip(("source", "target"), sheets, rng.spawn(2), strict=True)
+    source, target = run(lambda side: _Side.of(*side), sides)
     pinned = {source.place_of("source", a): target.place_of("target", b) for a, b in known.items()}
     if len(set(pinned.values())) < len(known):
         raise InputError("two known pairs share a column; keep one")
     barred = _barred(source, target, pinned)
     tick()
-    halves = []
-    for mine, theirs in zip(source.halves, target.halves, strict=True):
-        halves.append(search(Comparison(mine, theirs, unitless, barred), rng).match)
-        tick()
     wholes = (side.halves[0] + side.halves[1] for side in (source, target))
     tables = Comparison(next(wholes), next(wholes), unitless, barred)
-    searched = search(tables, rng)
-    tick()
-    found = [searched, *rivals_of(tables, searched, rng), *(settle(tables, m) for m in halves)]
+    found, halves = _fits(tables, zip(source.halves, target.halves, strict=True), run, rng, tick)
     best = min(found, key=lambda matching: matching.cost)
     odds, (rows, columns) = rival_odds(tables, best, found), pairs_of(best.match)
     misfit = tables.misfit(rows, columns)
@@ -122,8 +125,32 @@ def align_columns(
         np.stack(
             [_figures(source, tables.source), _figures(target, tables.target)[outcome.match]], 1
         ),
-        outcome.report(agreement, float(np.median(misfit)), unitless, searched.curve),
+        outcome.report(agreement, float(np.median(misfit)), unitless, found[0].curve),
     )
+
+
+def _fits(
+    tables: Comparison,
+    halves: Iterable[tuple[Profile, Profile]],
+    run: Runner,
+    rng: np.random.Generator,
+    tick: Callable[[], object],
+) -> tuple[list[Matching], list[Ints]]:
+    """The search's match for the whole tables, with its rivals after it; and each half's match."""
+
+    def fit(task: tuple[tuple[Profile, Profile] | None, np.random.Generator]) -> list[Matching]:
+        half, rng = task
+        if half:
+            return [search(replace(tables, source=half[0], target=half[1]), rng)]
+        best = search(tables, rng)
+        return [best, *rivals_of(tables, best, rng)]
+
+    found = []
+    for matchings in run(fit, zip([None, *halves], rng.spawn(3), strict=True)):
+        found += matchings
+        tick()
+    matches = [matching.match for matching in found[-2:]]
+    return [*found[:-2], *run(partial(settle, tables), matches)], matches
 
 
 class _Outcome:
