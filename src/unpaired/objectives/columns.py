@@ -15,10 +15,11 @@ from unpaired.arrays import Array, Floats, Ints
 BLOCKS, BLOCK_ROWS = 8, 5  # the most blocks whose scatter gives standard errors; their least size
 REACH = 10.0  # deviations from the median, past which a value is clipped
 TRIMMED = 0.9  # the share of a column that gives its deviation
+SAMPLE = 2000  # rows that give its median and deviation
 FEW = 4.0  # rows that carry a column's variance; with so few, its correlations are halved
 TAILS = 5.0  # the degrees of freedom of a difference in one moment
 DRIFT = 0.01  # of a spread: two sources differ by so much however long they are
-_COLUMNS_AT_ONCE = 64
+_COLUMNS_AT_ONCE = 32
 # L-moments from probability-weighted moments: the shifted Legendre polynomials.
 _LEGENDRE = np.array(
     [
@@ -150,7 +151,7 @@ class Comparison:
     def squares_given(self, rows: Ints, columns: Ints, fine: bool) -> Floats:
         """``squares`` for a hard match, as if each pair were made by trading partners."""
         a, b = self.matrices(fine)
-        a, b = a[:, rows], b[:, columns]
+        a, b = a.take(rows, axis=1), b.take(columns, axis=1)
         squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
         # The correlation between two columns that trade is the same after the trade.
         squares[:, columns] -= a**2
@@ -181,9 +182,11 @@ def _tamed(columns: Array) -> tuple[Floats, Floats, Floats]:
     """Columns as rows, less their medians, over their deviations and clipped; and those."""
     scores = np.array(columns, np.result_type(columns.dtype, np.float32), order="C")
     scores[np.isinf(scores)] = np.nan
-    centre = _median(scores[:, :: 1 + scores.shape[1] // 2000])
+    sample = scores[:, :: 1 + scores.shape[1] // SAMPLE]
+    centre = _median(sample)
     scores -= centre[:, None]
-    scale = _deviation(scores)
+    scale, is_sparse = _deviation(sample), (np.abs(sample) > 0).sum(axis=1) < SAMPLE / 10
+    scale[is_sparse] = _deviation(scores[is_sparse])
     scores /= scale[:, None]
     return scores.clip(-REACH, REACH, out=scores), centre, scale
 
@@ -230,8 +233,9 @@ def _correlation(scores: Floats, present: Array) -> Floats:
     together = counts
     if not present.all():
         together = (mask := present.astype(np.float32)) @ mask.T + FEW
-    carriers = counts**2 / np.square(np.square(scores)).sum(axis=1, keepdims=True).clip(min=1)
+    products, squares = scores @ scores.T, np.square(scores, out=scores)
+    carriers = counts**2 / np.einsum("ij,ij->i", squares, squares)[:, None].clip(min=1)
     trust = carriers / (carriers + FEW)
-    correlation = (scores @ scores.T) / together * trust * trust.T
+    correlation = products / together * trust * trust.T
     np.fill_diagonal(correlation, 0)
     return np.asarray(correlation.clip(-1, 1), np.float32)

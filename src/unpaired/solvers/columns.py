@@ -76,7 +76,8 @@ def settle(tables: Comparison, match: Ints) -> Matching:
 
     best = costed(match)
     for _ in range(SETTLING):
-        if (other := costed(_cheapest(best.costs))).cost >= best.cost - 1e-3:
+        match = _cheapest(best.costs)
+        if np.array_equal(match, best.match) or (other := costed(match)).cost >= best.cost - 1e-3:
             break
         best = other
     return best

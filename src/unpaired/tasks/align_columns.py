@@ -57,9 +57,9 @@ class _Side:
             )
         if rows < MIN_ROWS:
             raise InputError(f"the {name} has {rows} rows; give at least {MIN_ROWS}")
-        values = sheet.values[rng.permutation(rows)[: MAX_CELLS // columns]]
+        values = np.ascontiguousarray(sheet.values[rng.permutation(rows)[: MAX_CELLS // columns]].T)
         constant, alike = {}, defaultdict(list)
-        for at, column in enumerate(np.ascontiguousarray(values.T)):
+        for at, column in enumerate(values):
             known = column[np.isfinite(column)] if column.dtype.kind == "f" else column
             usual = np.median(known[: 2 * VARYING + 1]) if len(known) else 0.0
             if np.count_nonzero(known != usual) < VARYING:
@@ -70,7 +70,7 @@ class _Side:
             raise InputError(f"no column of the {name} varies; there is nothing to match by")
         live = np.array([group[0] for group in alike.values()])
         copies = {first: rest for first, *rest in alike.values() if rest}
-        first, second = (Profile.of(half.take(live, axis=1)) for half in np.array_split(values, 2))
+        first, second = (Profile.of(half[live].T) for half in np.array_split(values, 2, axis=1))
         return cls(sheet.labels, live, constant, copies, (first, second))
 
     def named(self, columns: Any) -> list[Symbol]:
