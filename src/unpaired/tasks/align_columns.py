@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import call
 from typing import Any, Self
 
 import numpy as np
@@ -27,7 +28,7 @@ from unpaired.tasks.alignment import ALTERNATIVES, SHOWN, SURE, Alignment, side_
 Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 MIN_ROWS = 10
-NARROW = 2000  # columns; wider tables are fitted one at a time, to spare memory
+NARROW = 2000  # columns; wider tables are fitted in turn to spare memory, on BLAS's threads
 MAX_CELLS = 1 << 26  # of each table; past that, rows are drawn at random
 VARYING = 3  # a column with fewer cells that differ from the rest is constant
 AGREED, HALF_AGREED = 0.8, 0.4
@@ -138,19 +139,21 @@ def _fits(
 ) -> tuple[list[Matching], list[Ints]]:
     """The search's match for the whole tables, with its rivals after it; and each half's match."""
 
-    def fit(task: tuple[tuple[Profile, Profile] | None, np.random.Generator]) -> list[Matching]:
-        half, rng = task
-        if half:
-            return [search(replace(tables, source=half[0], target=half[1]), rng)]
+    def whole(rng: np.random.Generator) -> list[Matching]:
         best = search(tables, rng)
         return [best, *rivals_of(tables, best, rng)]
 
-    found = []
-    for matchings in run(fit, zip([None, *halves], rng.spawn(3), strict=True)):
-        found += matchings
+    def half(source: Profile, target: Profile, rng: np.random.Generator) -> Ints:
+        return search(replace(tables, source=source, target=target), rng).match
+
+    first, *others = rng.spawn(3)
+    fits = (partial(half, *pair, own) for pair, own in zip(halves, others, strict=True))
+    results = []
+    for result in run(call, [partial(whole, first), *fits]):
+        results.append(result)
         tick()
-    matches = [matching.match for matching in found[-2:]]
-    return [*found[:-2], *run(partial(settle, tables), matches)], matches
+    found, *matches = results
+    return [*found, *run(partial(settle, tables), matches)], matches
 
 
 class _Outcome:
