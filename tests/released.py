@@ -43,27 +43,39 @@ def outcome(name, model, given):
     return {"report": report, "result": np.asarray(USES[name](model, given)).tolist()}
 
 
-def fitted():
-    truth, rows = planted.walk(2000, 0), planted.mixtures(2000, 0)
-    prior, images = up.NGramPrior(3, form="letters").fit(LONG), planted.strokes(200)
-    lstm, target = up.LSTMPrior(8, 1, steps=200).fit(images), planted.mixtures(2000, 1)[:, ::-1]
-    babble = aligned.renamed(aligned.babble(1))
-    (adapter := up.Adapter(lstm, steps=2)).transform(255 - images[:2])
-    pages = [image for image, _ in printed(LONG, Script(7), 0)]
-    return {
-        "ngram": prior,
-        "lstm": lstm,
-        "classifier-mlp": planted.fit(planted.vectors(truth)),
-        "classifier-cnn": planted.fit(planted.images(truth)[:, 1:9, 2:10]),
-        "decipherer": up.Decipherer().fit(simple(PROSE)),
-        "decipherer-own-prior": up.Decipherer(prior).fit(simple(PROSE)),
-        "aligner-columns": up.Aligner().fit(rows, target=target),
-        "aligner-words": up.Aligner(vocabulary=30).fit(aligned.babble(0), target=babble),
-        "page-reader": up.PageReader("en").fit(pages),
-        "adapter": adapter,
-        "dual-autoencoder": up.DualAutoencoder((8, 8), steps=300).fit(rows, target=target),
-        "xyh-model": up.XYHModel((8, 8), latent=3, steps=300).fit(rows, target=target),
-    }
+def ngram():
+    return up.NGramPrior(3, form="letters").fit(LONG)
+
+
+def lstm():
+    return up.LSTMPrior(8, 1, steps=200).fit(planted.strokes(200))
+
+
+def adapter():
+    (model := up.Adapter(lstm(), steps=2)).transform(255 - planted.strokes(200)[:2])
+    return model
+
+
+def on_columns(model):
+    return model.fit(planted.mixtures(2000, 0), target=planted.mixtures(2000, 1)[:, ::-1])
+
+
+FITS = {
+    "ngram": ngram,
+    "lstm": lstm,
+    "classifier-mlp": lambda: planted.fit(planted.vectors(planted.walk(2000, 0))),
+    "classifier-cnn": lambda: planted.fit(planted.images(planted.walk(2000, 0))[:, 1:9, 2:10]),
+    "decipherer": lambda: up.Decipherer().fit(simple(PROSE)),
+    "decipherer-own-prior": lambda: up.Decipherer(ngram()).fit(simple(PROSE)),
+    "aligner-columns": lambda: on_columns(up.Aligner()),
+    "aligner-words": lambda: up.Aligner(vocabulary=30).fit(
+        aligned.babble(0), target=aligned.renamed(aligned.babble(1))
+    ),
+    "page-reader": lambda: up.PageReader("en").fit([p for p, _ in printed(LONG, Script(7), 0)]),
+    "adapter": adapter,
+    "dual-autoencoder": lambda: on_columns(up.DualAutoencoder((8, 8), steps=300)),
+    "xyh-model": lambda: on_columns(up.XYHModel((8, 8), latent=3, steps=300)),
+}
 
 
 def inputs():
@@ -80,7 +92,7 @@ def inputs():
 
 
 if __name__ == "__main__":
-    models, given = fitted(), inputs()
+    models, given = {name: fit() for name, fit in FITS.items()}, inputs()
     (folder := FOLDER / f"format-{FORMAT}").mkdir(parents=True)
     np.savez_compressed(folder / "inputs.npz", **given)
     for name, model in models.items():
