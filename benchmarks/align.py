@@ -16,15 +16,15 @@ from scipy.optimize import linear_sum_assignment, quadratic_assignment
 from sklearn import datasets
 
 import unpaired as up
-from unpaired.arrays import Array, Ints
-from unpaired.formats.arrays import parse_idx
-from unpaired.formats.lexicon import read_lexicon
-from unpaired.formats.outputs import read_prose
-from unpaired.formats.text import read_bytes
+from unpaired.core.arrays import Array, Ints
+from unpaired.io.arrays import parse_idx
+from unpaired.io.outputs import read_prose
+from unpaired.io.text import read_bytes
 from unpaired.paper.bags import words_of
 from unpaired.paper.en_es import marked
 from unpaired.paper.permutation import LIVE
 from unpaired.paper.spelling import alternating_blocks
+from unpaired.tasks.align.lexicon import read_lexicon
 from workloads import data_folder
 
 TABLES = {

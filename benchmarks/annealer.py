@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 import unpaired as up
-from unpaired.arrays import Floats, Ints
+from unpaired.core.arrays import Floats, Ints
 from unpaired.priors.ngram import table_of
 
 ORDER, LETTERS = 5, 26

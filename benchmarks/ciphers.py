@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 import unpaired as up
-from unpaired.formats.outputs import read_prose
+from unpaired.io.outputs import read_prose
 from unpaired.priors.forms import in_form
 from workloads import data_folder
 

@@ -9,11 +9,11 @@ import torch
 
 import unpaired as up
 import workloads
-from unpaired.devices import seeded
-from unpaired.items import Items
-from unpaired.maps.networks import default_architecture
-from unpaired.solvers.gradient import Trainer, balanced_batches, predict_logits
-from unpaired.tasks.classify_methods import LABEL_RATE, usual_steps
+from unpaired.core.items import Items
+from unpaired.nn.devices import seeded
+from unpaired.nn.networks import default_architecture
+from unpaired.nn.training import Trainer, balanced_batches, predict_logits
+from unpaired.tasks.classify.methods import LABEL_RATE, usual_steps
 
 TASKS = {
     "mnist": workloads.mnist,

@@ -20,17 +20,17 @@ import annealer
 import ciphers
 import unpaired as up
 from decipher import errors_of, solve_lines
-from unpaired.formats.ciphertext import Ciphertext
+from unpaired.core.parallel import count_jobs, restart_stream
+from unpaired.engines.substitution.annealing import Puzzle
+from unpaired.engines.substitution.contest import Contest, Rival
+from unpaired.engines.substitution.deciphering import solve
+from unpaired.engines.substitution.digest import Digest
 from unpaired.priors.cache import compile_language
 from unpaired.priors.language import Language
-from unpaired.restarts import count_jobs, restart_stream
-from unpaired.solvers.annealing import Puzzle
-from unpaired.solvers.contest import Contest, Rival
-from unpaired.solvers.deciphering import solve
-from unpaired.solvers.digest import Digest
-from unpaired.tasks.decipher_clues import read_with_clues
-from unpaired.tasks.decipher_key import cut
-from unpaired.tasks.decipher_rivals import accounts_of
+from unpaired.tasks.decipher.ciphertext import Ciphertext
+from unpaired.tasks.decipher.clues import read_with_clues
+from unpaired.tasks.decipher.key import cut
+from unpaired.tasks.decipher.rivals import accounts_of
 
 SOLVED = 0.9
 # The baseline's best of several lengths and temperatures for each cipher. Ours is not tuned so.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
 
-from unpaired.arrays import bounds_of
+from unpaired.core.arrays import bounds_of
 from unpaired.kernels.lattice import Chain, forward_backward
 
 ITEMS, SYMBOLS, REPEATS = 60_000, 80, 31

@@ -24,18 +24,20 @@ from pypdf import PdfWriter
 
 import unpaired as up
 from typesetting import KINDS, Flaws, typeset
-from unpaired import modelfile
-from unpaired.alphabet import Alphabet
-from unpaired.formats import keys, labels, lexicon, text
-from unpaired.formats.coded import CodedText
-from unpaired.formats.items import read_items
-from unpaired.formats.outputs import read_outputs
-from unpaired.formats.pdf.document import Pdf
-from unpaired.formats.pdf.syntax import operations, read_cmap, write_cmap
-from unpaired.formats.scans import pages_of
-from unpaired.formats.sheets import read_sheet
-from unpaired.formats.words import tokens_of
-from unpaired.tasks.decipher_clues import read_with_clues
+from unpaired.core import modelfile
+from unpaired.core.alphabet import Alphabet
+from unpaired.io import keys, text
+from unpaired.io.items import read_items
+from unpaired.io.outputs import read_outputs
+from unpaired.io.scans import pages_of
+from unpaired.io.sheets import read_sheet
+from unpaired.tasks.align import lexicon
+from unpaired.tasks.align.tokens import tokens_of
+from unpaired.tasks.classify import labels
+from unpaired.tasks.decipher.clues import read_with_clues
+from unpaired.tasks.repair.coded import CodedText
+from unpaired.tasks.repair.pdf.document import Pdf
+from unpaired.tasks.repair.pdf.syntax import operations, read_cmap, write_cmap
 
 MODELS = Path(__file__).parents[1] / "tests/saved"
 PIECES = [

@@ -12,8 +12,8 @@ from pypdf import PdfWriter
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject
 
 from typesetting import LINES, Flaws, Line
-from unpaired.formats.pdf.fonts import PdfFont, entry, items, stream
-from unpaired.formats.pdf.syntax import write_cmap
+from unpaired.tasks.repair.pdf.fonts import PdfFont, entry, items, stream
+from unpaired.tasks.repair.pdf.syntax import write_cmap
 
 
 def by_reportlab(lines: list[Line], fonts: list[Path]) -> bytes:

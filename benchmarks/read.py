@@ -22,9 +22,9 @@ from rapidfuzz.distance import Levenshtein
 import unpaired as up
 from printing import Script, printed
 from processes import measured
-from unpaired.formats.scans import pages_of
-from unpaired.formats.transcripts import box_of, spelled
+from unpaired.io.scans import pages_of
 from unpaired.priors.forms import in_form
+from unpaired.tasks.read.transcripts import box_of, spelled
 from workloads import data_folder, held_out_prose
 
 

@@ -21,7 +21,7 @@ import unpaired as up
 import workloads
 from processes import measured
 from typesetting import Flaws, typeset
-from unpaired.formats.outputs import read_prose
+from unpaired.io.outputs import read_prose
 from unpaired.paper.bags import words_of
 
 

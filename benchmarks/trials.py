@@ -22,7 +22,7 @@ import unpaired as up
 import workloads
 from printing import Script, printed
 from typesetting import KINDS, Flaws, typeset
-from unpaired.formats.outputs import read_prose
+from unpaired.io.outputs import read_prose
 from unpaired.paper.bags import words_of
 from unpaired.paper.data import Data
 from unpaired.paper.experiment import OURS, Setup

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 import unpaired as up
-from unpaired.arrays import Array, Ints
-from unpaired.formats.arrays import parse_idx
-from unpaired.formats.outputs import read_prose
-from unpaired.formats.text import read_bytes
+from unpaired.core.arrays import Array, Ints
+from unpaired.io.arrays import parse_idx
+from unpaired.io.outputs import read_prose
+from unpaired.io.text import read_bytes
 from unpaired.paper.spelling import letter_numbers, letters_to_digits, spell
 
 RUNS = Path(__file__).parent / "results/runs.jsonl"

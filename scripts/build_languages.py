@@ -16,8 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from unpaired.alphabet import Alphabet, as_symbols
-from unpaired.formats.outputs import read_prose
+from unpaired.core.alphabet import Alphabet, as_symbols
+from unpaired.io.outputs import read_prose
 from unpaired.priors import bundled, ngram
 from unpaired.priors.forms import FORMS, in_form
 from unpaired.priors.table import CountTable

@@ -1,6 +1,6 @@
 """Print a digest of what each task gives for fixed seeds, to show that a refactoring changes none.
 
-    python scripts/fingerprint.py > before.txt    # then refactor, run it again, and diff
+    PYTHONPATH=tests:benchmarks python scripts/fingerprint.py > before.txt
 
 Name some tasks to run only those. Digests can be compared on one machine only.
 """
@@ -10,8 +10,6 @@ import json
 import sys
 import tempfile
 from pathlib import Path
-
-sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("tests", "benchmarks")]
 
 import released
 import unpaired as up

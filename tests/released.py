@@ -15,7 +15,7 @@ import unpaired as up
 from enciphered import PROSE, simple
 from printing import Script, printed
 from texts import LONG, SHORT
-from unpaired.modelfile import FORMAT
+from unpaired.core.modelfile import FORMAT
 
 FOLDER = Path(__file__).parent / "saved"
 

@@ -17,12 +17,13 @@ import planted
 import unpaired as up
 from enciphered import PROSE, simple
 from printing import Script, printed
-from test_repair import make
+from tasks.repair.test_model import make
 from texts import LONG
 from unpaired.cli import main
 from unpaired.paper.spelling import letter_numbers
-from unpaired.solvers.autoencoding import Schedule
-from unpaired.tasks import classify_methods, twin
+from unpaired.tasks.classify import methods as classify_methods
+from unpaired.tasks.translate import model as twin
+from unpaired.tasks.translate.training import Schedule
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -40,7 +41,7 @@ def given(tmp_path_factory):
         # How well they train is for other tests.
         patch.setattr(classify_methods, "LEAST_STEPS", 32)
         patch.setattr(twin, "Schedule", lambda _, *rest: Schedule(32, *rest))
-        patch.setattr("unpaired.solvers.words.HEATS", [(2, 50)])
+        patch.setattr("unpaired.tasks.align.word_search.HEATS", [(2, 50)])
         arrays = {
             "items": items,
             "held-out": items,

@@ -7,7 +7,7 @@ import build_languages
 import ciphers
 import unpaired as up
 import workloads
-from unpaired.formats.outputs import read_prose
+from unpaired.io.outputs import read_prose
 from unpaired.priors.bundled import LANGUAGES
 from unpaired.priors.forms import FORMS
 from unpaired.priors.ngram import table_of

@@ -11,7 +11,7 @@ import pytest
 import unpaired as up
 from released import FOLDER, outcome
 from unpaired.cli import main
-from unpaired.modelfile import FORMAT
+from unpaired.core.modelfile import FORMAT
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*/*.model")), ids=lambda path: path.stem)

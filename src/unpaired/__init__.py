@@ -7,25 +7,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from unpaired.cluster import on_cluster
-    from unpaired.errors import InputError
-    from unpaired.objectives.adversarial import AdversarialLoss
-    from unpaired.objectives.likelihood import LikelihoodLoss
-    from unpaired.objectives.ngram_match import NGramLoss
+    from unpaired.core.cluster import on_cluster
+    from unpaired.core.errors import InputError
+    from unpaired.core.loading import load
+    from unpaired.core.report import Report
+    from unpaired.losses.adversarial import AdversarialLoss
+    from unpaired.losses.likelihood import LikelihoodLoss
+    from unpaired.losses.ngram import NGramLoss
     from unpaired.priors.bundled import load_prior
     from unpaired.priors.lstm import LSTMPrior
     from unpaired.priors.ngram import NGramPrior
-    from unpaired.report import Report
-    from unpaired.tasks.adapt import Adapter
-    from unpaired.tasks.align import Aligner
-    from unpaired.tasks.classify import SequenceClassifier
-    from unpaired.tasks.decipher import Decipherer
-    from unpaired.tasks.dual import DualAutoencoder
-    from unpaired.tasks.loading import load
-    from unpaired.tasks.read import PageReader
-    from unpaired.tasks.repair import Repair, repair_pdf
-    from unpaired.tasks.xyh import XYHModel
-    from unpaired.views.reports import save_report
+    from unpaired.tasks.adapt.model import Adapter
+    from unpaired.tasks.align.model import Aligner
+    from unpaired.tasks.classify.model import SequenceClassifier
+    from unpaired.tasks.decipher.model import Decipherer
+    from unpaired.tasks.read.model import PageReader
+    from unpaired.tasks.repair.model import Repair, repair_pdf
+    from unpaired.tasks.translate.dual import DualAutoencoder
+    from unpaired.tasks.translate.xyh import XYHModel
+    from unpaired.ui.reports import save_report
 
 __version__ = "0.1.0"
 __all__ = [
@@ -53,26 +53,26 @@ __all__ = [
 
 # Each name is imported on first use, so that work without a network never pays for torch.
 _HOMES = {
-    "Adapter": "tasks.adapt",
-    "AdversarialLoss": "objectives.adversarial",
-    "Aligner": "tasks.align",
-    "Decipherer": "tasks.decipher",
-    "DualAutoencoder": "tasks.dual",
-    "InputError": "errors",
+    "Adapter": "tasks.adapt.model",
+    "AdversarialLoss": "losses.adversarial",
+    "Aligner": "tasks.align.model",
+    "Decipherer": "tasks.decipher.model",
+    "DualAutoencoder": "tasks.translate.dual",
+    "InputError": "core.errors",
     "LSTMPrior": "priors.lstm",
-    "LikelihoodLoss": "objectives.likelihood",
-    "NGramLoss": "objectives.ngram_match",
+    "LikelihoodLoss": "losses.likelihood",
+    "NGramLoss": "losses.ngram",
     "NGramPrior": "priors.ngram",
-    "PageReader": "tasks.read",
-    "Repair": "tasks.repair",
-    "Report": "report",
-    "SequenceClassifier": "tasks.classify",
-    "XYHModel": "tasks.xyh",
-    "load": "tasks.loading",
+    "PageReader": "tasks.read.model",
+    "Repair": "tasks.repair.model",
+    "Report": "core.report",
+    "SequenceClassifier": "tasks.classify.model",
+    "XYHModel": "tasks.translate.xyh",
+    "load": "core.loading",
     "load_prior": "priors.bundled",
-    "on_cluster": "cluster",
-    "repair_pdf": "tasks.repair",
-    "save_report": "views.reports",
+    "on_cluster": "core.cluster",
+    "repair_pdf": "tasks.repair.model",
+    "save_report": "ui.reports",
 }
 
 

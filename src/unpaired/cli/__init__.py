@@ -11,18 +11,18 @@ from typing import Any
 import click
 
 from unpaired import __version__
-from unpaired.cli.adapt import adapt
-from unpaired.cli.align import align
 from unpaired.cli.apply import apply
-from unpaired.cli.classify import classify
-from unpaired.cli.decipher import decipher
 from unpaired.cli.demo import demo
 from unpaired.cli.prior import prior
-from unpaired.cli.read import read
-from unpaired.cli.repair import repair
 from unpaired.cli.reproduce import reproduce
-from unpaired.cli.terminal import harmless, tell
-from unpaired.errors import InputError
+from unpaired.core.errors import InputError
+from unpaired.tasks.adapt.command import adapt
+from unpaired.tasks.align.command import align
+from unpaired.tasks.classify.command import classify
+from unpaired.tasks.decipher.command import decipher
+from unpaired.tasks.read.command import read
+from unpaired.tasks.repair.command import repair
+from unpaired.ui.terminal import harmless, tell
 
 INTERRUPTED = 130
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from unpaired.cli import options
-from unpaired.cli.delivery import Delivery
-from unpaired.cli.terminal import exit_by
-from unpaired.errors import InputError, naming
+from unpaired.core.errors import InputError, naming
+from unpaired.ui import options
+from unpaired.ui.delivery import Delivery
+from unpaired.ui.terminal import exit_by
 
 
 @click.command()
@@ -31,14 +31,17 @@ def apply(
     The verdict is on its training. A classifier also checks the input's units, and an adapter, a
     key or a page reader judges the input itself.
     """
-    from unpaired.cli import aligned, plaintext, transcripts
-    from unpaired.cli.items import check_for_array, deliver_array, deliver_labels, read
-    from unpaired.formats import labels, tables
-    from unpaired.formats.scans import pages_of
-    from unpaired.tasks.align import Aligner
-    from unpaired.tasks.decipher import Decipherer
-    from unpaired.tasks.loading import load
-    from unpaired.tasks.read import PageReader
+    from unpaired.core.loading import load
+    from unpaired.io import tables
+    from unpaired.io.scans import pages_of
+    from unpaired.tasks.align import results as aligned
+    from unpaired.tasks.align.model import Aligner
+    from unpaired.tasks.classify import labels
+    from unpaired.tasks.decipher import results as plaintext
+    from unpaired.tasks.decipher.model import Decipherer
+    from unpaired.tasks.read import results as transcripts
+    from unpaired.tasks.read.model import PageReader
+    from unpaired.ui.items import check_for_array, deliver_array, deliver_labels, read
 
     if model.suffix.lower() in tables.SUFFIXES:
         raise InputError(f"{model}: not a saved model; to use a key, run `decipher --known`")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from unpaired.cli import options, terminal
-from unpaired.errors import InputError
+from unpaired.core.errors import InputError
+from unpaired.ui import options, terminal
 
 PRIOR_LETTERS = 500_000
 
@@ -32,7 +32,7 @@ def demo(
     from sklearn.datasets import load_digits
 
     import unpaired as up
-    from unpaired.formats.arrays import write_numpy
+    from unpaired.io.arrays import write_numpy
     from unpaired.paper.spelling import letter_numbers, letters_to_digits, spell
 
     paths = {

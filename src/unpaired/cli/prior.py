@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from unpaired.cli import options, terminal
-from unpaired.errors import InputError, naming
+from unpaired.core.errors import InputError, naming
+from unpaired.ui import options, terminal
 
 if TYPE_CHECKING:
-    from unpaired.formats.outputs import Split
+    from unpaired.io.outputs import Split
     from unpaired.priors.lstm import LSTMPrior
     from unpaired.priors.ngram import NGramPrior
 
@@ -20,7 +20,7 @@ CIPHER_ORDER = 6  # as the bundled languages have
 
 def resolve_prior(name: str) -> Any:
     """A language code, a saved prior, or a file of example outputs."""
-    from unpaired.modelfile import is_model_file
+    from unpaired.core.modelfile import is_model_file
     from unpaired.priors.bundled import is_language, load_prior
 
     if is_language(name) or not Path(name).is_file() or is_model_file(Path(name)):
@@ -30,7 +30,7 @@ def resolve_prior(name: str) -> Any:
 
 def resolve_language(name: str) -> Any:
     """``resolve_prior`` for a cipher: a code is left unread, and prose is counted in all forms."""
-    from unpaired.modelfile import is_model_file
+    from unpaired.core.modelfile import is_model_file
     from unpaired.priors.bundled import is_language
     from unpaired.priors.ngram import table_of
 
@@ -63,7 +63,7 @@ def _build(
     split: "Split | None" = None,
     jobs: int | None = None,
 ) -> "NGramPrior":
-    from unpaired.formats.outputs import read_outputs, read_prose
+    from unpaired.io.outputs import read_outputs, read_prose
     from unpaired.priors.ngram import NGramPrior
 
     if form and split:
@@ -78,7 +78,7 @@ def _build(
 
 
 def _train(files: tuple[Path, ...], **settings: Any) -> "LSTMPrior":
-    from unpaired.formats.items import read_items
+    from unpaired.io.items import read_items
     from unpaired.priors.lstm import LSTMPrior
 
     parts = [read_items(file).items.array for file in files]
@@ -170,8 +170,8 @@ def list_languages(as_json: bool) -> None:
 @options.as_json
 def show(name: str, as_json: bool) -> None:
     """Describe a language, a saved prior, or a file of example outputs."""
+    from unpaired.cli import prior_view as priors
     from unpaired.priors.ngram import NGramPrior
-    from unpaired.views import priors
 
     if isinstance(found := resolve_prior(name), NGramPrior):
         text = json.dumps(priors.facts_of(found)) if as_json else priors.describe(found)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from unpaired.atomic import write_atomically
-from unpaired.cli import options, terminal
-from unpaired.errors import InputError, naming
+from unpaired.core.atomic import write_atomically
+from unpaired.core.errors import InputError, naming
 from unpaired.paper import EXPERIMENTS
+from unpaired.ui import options, terminal
 
 if TYPE_CHECKING:
     from unpaired.paper.experiment import Row
@@ -57,7 +57,7 @@ def reproduce(
         raise InputError(f"{data}: no such data folder; correct it, or leave it out to download")
     options.check_folder(folder)
 
-    from unpaired.devices import choose_device
+    from unpaired.nn.devices import choose_device
     from unpaired.paper.data import Data
     from unpaired.paper.experiment import LITERAL, OURS, Setup
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unpaired.arrays import Floats, Ints
+from unpaired.core.arrays import Floats, Ints
 from unpaired.kernels.lanes import NARROW_LANES, add, as_floats, fill, load, peak, rough_log, times
 from unpaired.kernels.runtime import kernel
 

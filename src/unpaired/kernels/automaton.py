@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unpaired.arrays import Array, Floats, Ints
+from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.kernels.lanes import count_bits
 from unpaired.kernels.runtime import kernel
 

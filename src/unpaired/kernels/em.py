@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unpaired.arrays import Floats, Ints
+from unpaired.core.arrays import Floats, Ints
 from unpaired.kernels.runtime import kernel
 
 FLOOR = 1e-9  # keeps every probability alive, and clear of slow denormal numbers

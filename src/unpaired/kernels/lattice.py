@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unpaired.arrays import Floats, Ints
+from unpaired.core.arrays import Floats, Ints
 from unpaired.kernels.lanes import LANES, add, fill, larger, load, store, times, total
 from unpaired.kernels.runtime import in_threads, kernel
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unpaired.arrays import Array, Floats, Ints
+from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.kernels.automaton import GAP, START, Automaton, step
 from unpaired.kernels.runtime import kernel
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unpaired.arrays import Array, Floats, Ints
+from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.kernels.runtime import kernel
 
 GRID, DIRECTIONS = 6, 8

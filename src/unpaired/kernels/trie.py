@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unpaired.arrays import Floats, Ints, bounds_of
+from unpaired.core.arrays import Floats, Ints, bounds_of
 from unpaired.kernels.runtime import in_threads, kernel
 
 ABSENT = -1

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unpaired.arrays import Array, Ints
+from unpaired.core.arrays import Array, Ints
 
 BAG = 10
 

@@ -8,7 +8,7 @@ from unpaired.paper.bags import bags_of, numbered, words_of
 from unpaired.paper.downloads import ORIGIN
 from unpaired.paper.experiment import Result, Row, Setup
 from unpaired.paper.spelling import alternating_blocks
-from unpaired.tasks.dual import DualAutoencoder
+from unpaired.tasks.translate.dual import DualAutoencoder
 
 BLOCK = 500
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from unpaired.arrays import Array, Ints
-from unpaired.errors import InputError, naming
-from unpaired.formats import arrays, text
-from unpaired.formats.lexicon import read_lexicon
-from unpaired.formats.outputs import read_prose
+from unpaired.core.arrays import Array, Ints
+from unpaired.core.errors import InputError, naming
+from unpaired.io import arrays, text
+from unpaired.io.outputs import read_prose
 from unpaired.paper import downloads
+from unpaired.tasks.align.lexicon import read_lexicon
 
 LEAST_DIGITS, LEAST_CHARACTERS = 1000, 50_000
 

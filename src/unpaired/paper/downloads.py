@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import platformdirs
 
-from unpaired.atomic import write_atomically
-from unpaired.errors import InputError
-from unpaired.progress import progress_bar
+from unpaired.core.atomic import write_atomically
+from unpaired.core.errors import InputError
+from unpaired.core.progress import progress_bar
 
 MOST_BYTES = 1 << 26
 PATIENCE = 30  # seconds of silence

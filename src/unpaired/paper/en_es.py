@@ -4,12 +4,12 @@ import zlib
 
 import numpy as np
 
-from unpaired.errors import InputError
+from unpaired.core.errors import InputError
 from unpaired.paper.bags import bags_of, numbered, words_of
 from unpaired.paper.downloads import LEXICON, QUIJOTE, QUIXOTE
 from unpaired.paper.experiment import Result, Row, Setup
-from unpaired.tasks.align import Aligner
-from unpaired.tasks.dual import DualAutoencoder
+from unpaired.tasks.align.model import Aligner
+from unpaired.tasks.translate.dual import DualAutoencoder
 
 WORDS = 1000
 

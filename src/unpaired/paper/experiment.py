@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from matplotlib.figure import Figure
 
+from unpaired.core.report import Verdict
 from unpaired.paper.data import Data
-from unpaired.report import Verdict
 
 Amount = TypeVar("Amount")
 

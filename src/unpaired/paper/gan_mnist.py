@@ -8,21 +8,21 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from unpaired.arrays import Array, Ints
-from unpaired.devices import choose_device, limited_threads, seeded
-from unpaired.items import Items
-from unpaired.maps.networks import Standardise
-from unpaired.maps.weights import initialise
-from unpaired.objectives.adversarial import PAPER_WINDOW, AdversarialLoss
+from unpaired.core.arrays import Array, Ints
+from unpaired.core.items import Items
+from unpaired.core.progress import progress_bar
+from unpaired.core.report import Verdict
+from unpaired.losses.adversarial import PAPER_WINDOW, AdversarialLoss
+from unpaired.nn.devices import choose_device, limited_threads, seeded
+from unpaired.nn.networks import Standardise
+from unpaired.nn.training import predict_logits
+from unpaired.nn.weights import initialise
 from unpaired.paper.data import Digits
 from unpaired.paper.downloads import ORIGIN
 from unpaired.paper.experiment import LITERAL, OURS, Result, Row, Setup
 from unpaired.paper.spelling import alternating_blocks, letter_numbers, letters_to_digits, spell
 from unpaired.priors.ngram import NGramPrior
-from unpaired.progress import progress_bar
-from unpaired.report import Verdict
-from unpaired.solvers.gradient import predict_logits
-from unpaired.tasks.classify import SequenceClassifier
+from unpaired.tasks.classify.model import SequenceClassifier
 
 REPORTED = {4: "4.7%", 2: "72%", 0: "not accurate"}
 BLOCK = 5000

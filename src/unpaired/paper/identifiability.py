@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from unpaired.arrays import Floats, Ints
+from unpaired.core.arrays import Floats, Ints
 from unpaired.paper.experiment import Result, Row, Setup
 from unpaired.paper.spelling import spell
 from unpaired.priors.ngram import NGramPrior
-from unpaired.tasks.classify import SequenceClassifier
+from unpaired.tasks.classify.model import SequenceClassifier
 
 STRENGTHS = (1.0, 0.6, 0.4, 0.3, 0.2, 0.1, 0.0)
 SUCCESSORS = (0.6, 0.3, 0.1)

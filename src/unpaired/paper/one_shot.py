@@ -7,18 +7,18 @@ from typing import Self
 
 import numpy as np
 
-from unpaired.arrays import Array, Floats, Ints
-from unpaired.devices import choose_device, limited_threads, seeded
-from unpaired.items import Items
-from unpaired.maps import networks
-from unpaired.maps.augment import unchanged
+from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.core.items import Items
+from unpaired.nn import networks
+from unpaired.nn.augment import unchanged
+from unpaired.nn.devices import choose_device, limited_threads, seeded
+from unpaired.nn.training import BATCH, Trainer, predict_logits
 from unpaired.paper.data import Digits
 from unpaired.paper.experiment import LITERAL, OURS, Result, Row, Setup
 from unpaired.paper.pictures import rows_of_digits
 from unpaired.paper.shifts import SHIFTS, rescaled
 from unpaired.priors.lstm import LSTMPrior
-from unpaired.solvers.gradient import BATCH, Trainer, predict_logits
-from unpaired.tasks.adapt import Adapter
+from unpaired.tasks.adapt.model import Adapter
 
 DIGITS = {"inverted": 1000, "clean": 1000}
 OTHER_DIGITS = 250

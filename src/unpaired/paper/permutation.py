@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from matplotlib.figure import Figure
 
-from unpaired.arrays import Array, Ints
+from unpaired.core.arrays import Array, Ints
 from unpaired.paper.experiment import Result, Row, Setup
 from unpaired.paper.pictures import COLUMNS, rows_of_digits
-from unpaired.tasks.dual import DualAutoencoder
-from unpaired.tasks.twin import TwinModel
+from unpaired.tasks.translate.dual import DualAutoencoder
+from unpaired.tasks.translate.model import TwinModel
 
 LIVE = 0.05 * 255  # a pixel that varies less cannot be told from its like
 REPORTED = {"sigmoid": "recovered", "tanh": "much worse", "relu": "much worse"}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from unpaired.arrays import Array
+from unpaired.core.arrays import Array
 
 COLUMNS = 12
 

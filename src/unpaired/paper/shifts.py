@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import ndimage
 
-from unpaired.arrays import Floats
+from unpaired.core.arrays import Floats
 
 _RELIEF = np.array([[[-1, 0, 0], [0, 0, 0], [0, 0, 1]]])
 

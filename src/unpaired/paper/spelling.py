@@ -5,7 +5,7 @@ True labels are used here to build the task, and afterwards only to score it.
 
 import numpy as np
 
-from unpaired.arrays import Ints
+from unpaired.core.arrays import Ints
 from unpaired.priors.forms import in_form
 
 

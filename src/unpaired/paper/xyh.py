@@ -5,9 +5,9 @@ from scipy.spatial.distance import cdist
 
 from unpaired.paper.experiment import Result, Row, Setup
 from unpaired.paper.permutation import Task
-from unpaired.solvers.autoencoding import assign
-from unpaired.tasks.twin import TwinModel
-from unpaired.tasks.xyh import XYHModel
+from unpaired.tasks.translate.model import TwinModel
+from unpaired.tasks.translate.training import assign
+from unpaired.tasks.translate.xyh import XYHModel
 
 PAIRS = (0, 10, 100)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from unpaired import modelfile
-from unpaired.atomic import PathLike
-from unpaired.errors import InputError
+from unpaired.core import modelfile
+from unpaired.core.atomic import PathLike
+from unpaired.core.errors import InputError
 from unpaired.priors import ngram
 from unpaired.priors.forms import FORMS
 from unpaired.priors.table import CountTable

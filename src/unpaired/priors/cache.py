@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from unpaired.alphabet import Alphabet
-from unpaired.arrays import Array
-from unpaired.cached import cached
+from unpaired.core.alphabet import Alphabet
+from unpaired.core.arrays import Array
+from unpaired.core.cache import cached
 from unpaired.kernels import annealing, automaton
 from unpaired.priors import bundled, compiled, folds, smoothing
 from unpaired.priors.compiled import Compiled

@@ -7,15 +7,15 @@ from typing import Self
 
 import numpy as np
 
-from unpaired import limits
-from unpaired.alphabet import Alphabet
-from unpaired.arrays import Floats, Ints
-from unpaired.errors import InputError
+from unpaired.core import limits
+from unpaired.core.alphabet import Alphabet
+from unpaired.core.arrays import Floats, Ints
+from unpaired.core.errors import InputError
+from unpaired.core.parallel import Shared
 from unpaired.kernels.annealing import MAX_ORDER, rows_of
 from unpaired.kernels.automaton import ARC, STATE, WORD, Automaton
 from unpaired.priors.smoothing import suffix_links
 from unpaired.priors.table import CountTable
-from unpaired.restarts import Shared
 
 MAX_ROW_CELLS = 1 << 21  # n-grams in the annealer's table; more would fall out of the cache
 # The annealer's score is a blend, longest n-grams first. The shorter ones give credit for half

@@ -11,8 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from unpaired.alphabet import Alphabet
-from unpaired.arrays import bounds_of
+from unpaired.core.alphabet import Alphabet
+from unpaired.core.arrays import bounds_of
 from unpaired.kernels.trie import ABSENT, Trie
 from unpaired.priors.forms import in_form
 from unpaired.priors.table import CountTable

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from unpaired.errors import InputError
+from unpaired.core.errors import InputError
 
 FORMS = ("letters", "spaced", "text")
 

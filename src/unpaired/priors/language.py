@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from unpaired import modelfile
-from unpaired.alphabet import as_symbols
-from unpaired.errors import InputError, one_of
+from unpaired.core import modelfile
+from unpaired.core.alphabet import as_symbols
+from unpaired.core.errors import InputError, one_of
+from unpaired.core.report import Finding, grade
 from unpaired.priors import bundled, ngram
 from unpaired.priors.cache import compile_language, compile_table
 from unpaired.priors.compiled import Compiled
@@ -17,7 +18,6 @@ from unpaired.priors.folds import fold_table
 from unpaired.priors.forms import in_form
 from unpaired.priors.ngram import VERBATIM, NGramPrior, forms_of, from_tables, table_of
 from unpaired.priors.table import CountTable
-from unpaired.report import Finding, grade
 
 RESAMPLED = 1_000_000  # characters
 

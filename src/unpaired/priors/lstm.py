@@ -8,17 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from unpaired import limits, modelfile
-from unpaired.arrays import Array, Floats, Ints
-from unpaired.atomic import PathLike
-from unpaired.devices import choose_device, limited_threads, seeded
-from unpaired.errors import InputError, whole_number
-from unpaired.items import Items, Shape, image_shape
-from unpaired.maps.networks import as_images, in_layout
-from unpaired.maps.weights import rebuilt, weights_of
+from unpaired.core import limits, modelfile
+from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.core.atomic import PathLike
+from unpaired.core.errors import InputError, whole_number
+from unpaired.core.items import Items, Shape, image_shape
+from unpaired.core.parallel import Shared, generator
+from unpaired.core.progress import progress_bar
+from unpaired.nn.devices import choose_device, limited_threads, seeded
+from unpaired.nn.networks import as_images, in_layout
+from unpaired.nn.weights import rebuilt, weights_of
 from unpaired.priors.rows import RowModel
-from unpaired.progress import progress_bar
-from unpaired.restarts import Shared, generator
 
 KIND = "lstm"
 BATCH = 64

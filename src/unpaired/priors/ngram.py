@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from unpaired import limits, modelfile
-from unpaired.alphabet import Alphabet, as_sequences, as_symbols
-from unpaired.arrays import Array
-from unpaired.atomic import PathLike
-from unpaired.errors import InputError, refuse_file_name, whole_number
+from unpaired.core import limits, modelfile
+from unpaired.core.alphabet import Alphabet, as_sequences, as_symbols
+from unpaired.core.arrays import Array
+from unpaired.core.atomic import PathLike
+from unpaired.core.errors import InputError, refuse_file_name, whole_number
 from unpaired.kernels import trie
 from unpaired.priors.forms import FORMS, in_form
 from unpaired.priors.table import CountTable

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from unpaired.arrays import Floats, Ints
-from unpaired.errors import InputError
+from unpaired.core.arrays import Floats, Ints
+from unpaired.core.errors import InputError
 from unpaired.kernels.trie import ABSENT, Smoothing, Trie, dense_places, find
 
 # For counts of 0, 1, 2 and more. Small alphabets often have too few rare n-grams to estimate them.

@@ -7,12 +7,12 @@ from typing import Self
 
 import numpy as np
 
-from unpaired.alphabet import Alphabet
-from unpaired.arrays import Array, Floats, bounds_of
+from unpaired.core.alphabet import Alphabet
+from unpaired.core.arrays import Array, Floats, bounds_of
+from unpaired.core.parallel import Shared, count_jobs
 from unpaired.kernels.lattice import Chain
 from unpaired.kernels.trie import ABSENT, Smoothing, Trie, count_ngrams
 from unpaired.priors.smoothing import dense_conditional, kneser_ney
-from unpaired.restarts import Shared, count_jobs
 
 DENSE_CELLS = 1 << 15  # a dense table of this size still sits in a core's cache
 

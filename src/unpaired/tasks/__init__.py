@@ -1,1 +1,1 @@
-"""What users call: each task composes a prior, a map and a solver."""
+"""A folder for each task, with its model, verdict, view and command."""

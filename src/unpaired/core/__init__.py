@@ -1,0 +1,1 @@
+"""What every other package stands on: errors, reports, the estimator base and saved files."""

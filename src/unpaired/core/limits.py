@@ -1,0 +1,33 @@
+"""Every limit past which input is refused. Each is checked before the memory or time is spent."""
+
+from unpaired.core.errors import InputError
+
+MB = 1 << 20
+
+# Bytes, after any unpacking. An .npy is mapped and not read, so it has no limit.
+TABLE_BYTES = 2048 * MB
+TEXT_BYTES = 256 * MB
+MODEL_BYTES = 8192 * MB
+PDF_BYTES = 512 * MB
+PDF_CONTENT_BYTES = 128 * MB
+CODED_TEXT_BYTES = 64 * MB
+
+PIXELS = 80_000_000  # of one image; A3 at 600 dots an inch has 70 million
+FRAMES = 10_000  # of a TIFF
+PDF_NESTING = 32
+PDF_GLYPHS = 20_000  # different ones, in all the fonts together
+
+ORDER = 32
+CLASSES = 256
+LOSS_CELLS = 1 << 24  # classes to the power of the order
+CIPHER_SYMBOLS = 10_000
+CIPHER_LETTERS = 256  # the kernels keep a letter in a byte
+COLUMNS = 5000
+VOCABULARY = 5000
+FEATURES = 8192
+LAYERS = 64
+
+
+def check_bytes(size: int, limit: int, fix: str = "split it") -> None:
+    if size > limit:
+        raise InputError(f"it comes to more than {limit // MB:,} MB, the limit; {fix}")

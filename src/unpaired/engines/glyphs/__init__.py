@@ -1,0 +1,1 @@
+"""Finding glyphs on a page, and comparing their shapes."""

@@ -1,0 +1,1 @@
+"""The search for a substitution key under a language model."""

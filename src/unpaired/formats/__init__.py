@@ -1,1 +1,0 @@
-"""Reading and writing users' files. No other package parses them."""

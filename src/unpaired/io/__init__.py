@@ -1,0 +1,1 @@
+"""Files that several tasks read or write."""

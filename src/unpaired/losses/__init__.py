@@ -1,0 +1,1 @@
+"""The public losses, for any PyTorch training loop."""

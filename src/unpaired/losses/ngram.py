@@ -1,0 +1,58 @@
+"""The paper's equation 3, on n-grams."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from unpaired.losses.padding import Lengths, checked_order, shared_windows, unpad
+from unpaired.losses.ranks import Ranks
+from unpaired.priors.ngram import NGramPrior, table_of
+
+
+class NGramLoss(nn.Module):
+    """KL(p ‖ q), where p is the prior's distribution of n-grams and q the predicted one.
+
+    q is the mean, over every window of ``order`` items in the batch, of the outer product of
+    their softmax outputs (Liu, Chen and Deng 2017). The mean is inside the logarithm, so this is
+    not a sum over items: a small batch biases it, and accumulating gradients does not help. Use
+    thousands of items a step.
+
+    Parameters
+    ----------
+    prior
+        A fitted prior. Class i is ``prior.symbols_[i]``.
+    order
+        The window's length; by default 3, or the prior's order if that is lower.
+    across_ranks
+        Under ``torch.distributed``, take all ranks' batches as one. Give a process group to choose
+        the ranks, or ``False`` for this one alone.
+    """
+
+    def __init__(
+        self, prior: NGramPrior, order: int | None = None, *, across_ranks: Any = True
+    ) -> None:
+        super().__init__()
+        table = table_of(prior)
+        self.order = checked_order(table, min(3, table.order) if order is None else order)
+        self.across_ranks = across_ranks
+        self._classes = len(table.alphabet)
+        self._target = torch.from_numpy(table.joint(self.order))
+
+    def forward(self, logits: Tensor, lengths: Lengths = None) -> Tensor:
+        """The loss in nats, for logits (batch, time, classes) of which ``lengths`` are real."""
+        rows, bounds = unpad(logits, lengths, self._classes)
+        ranks = Ranks.of(self, self.across_ranks)
+        starts, _, count = shared_windows(bounds, self.order, 1, ranks, rows.device)
+        with torch.autocast(rows.device.type, enabled=False):
+            probabilities = rows.softmax(dim=1)
+            # A window's two halves meet in a matrix product, so no tensor is windows × K^order.
+            halves = [rows.new_ones(len(starts), 1)] * 2
+            for offset in range(self.order):
+                half = int(2 * offset >= self.order)
+                outer = halves[half][:, :, None] * probabilities[starts + offset][:, None, :]
+                halves[half] = outer.flatten(1)
+            predicted = ranks.sum((halves[0].T @ halves[1]).flatten()) / count
+        target = self._target.to(predicted)
+        floor = torch.finfo(predicted.dtype).tiny ** 0.5  # keeps the gradient finite too
+        return torch.sum(torch.xlogy(target, target) - torch.xlogy(target, predicted + floor))

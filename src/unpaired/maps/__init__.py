@@ -1,1 +1,0 @@
-"""The functions that are learned, and what they are built from."""

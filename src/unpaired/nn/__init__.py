@@ -1,0 +1,1 @@
+"""Parts that need torch: devices, networks, augmentation and the training loop."""

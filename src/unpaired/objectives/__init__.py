@@ -1,1 +1,0 @@
-"""Costs that compare a map's outputs with a prior."""

@@ -1,0 +1,1 @@
+"""Undoing a shift in images, one at a time."""

@@ -1,0 +1,68 @@
+"""``unpaired adapt``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from unpaired.core.errors import naming
+from unpaired.ui import options
+from unpaired.ui.delivery import Delivery
+
+
+@click.command()
+@click.argument("images", type=options.EXISTING)
+@click.option(
+    "--prior",
+    required=True,
+    type=options.EXISTING,
+    metavar="PRIOR",
+    help="A prior from `prior build --kind lstm`, or clean images to train one on.",
+)
+@options.steps("Steps for each image. [default: 50]")
+@options.save
+@options.seed
+@options.output("Write the images here, as .npy, on the scale of the prior's.")
+@options.of_a_task
+@options.device
+@options.cluster
+def adapt(
+    images: Path,
+    prior: Path,
+    steps: int | None,
+    seed: int,
+    jobs: int | None,
+    device: str,
+    **wanted: Any,
+) -> None:
+    """Undo an unknown shift, such as inversion or blur, in each image alone.
+
+    IMAGES is an .npy, .npz, idx or CSV file with an image in each row, one image, or a folder.
+    """
+    from unpaired.ui import items
+
+    delivery = Delivery(**wanted)
+    items.check_for_array(delivery, images, prior)
+    source = items.read(images, delivery).items
+
+    from unpaired.core.modelfile import is_model_file
+    from unpaired.priors import lstm
+    from unpaired.priors.bundled import load_prior
+    from unpaired.tasks.adapt.model import Adapter
+
+    means: dict[str, Any] = {"jobs": jobs, "seed": seed, "progress": not delivery.quiet}
+    means["device"] = options.device_name(device)
+    if prior.is_file() and is_model_file(prior):
+        fitted = load_prior(prior)
+    else:
+        examples = items.read(prior, delivery).items
+        with naming(f"{images} and {prior}"):  # before the minutes that training takes
+            lstm.Scale(examples.shape, 0, 1).check(source.array)
+        with naming(prior):
+            fitted = lstm.LSTMPrior(**means).fit(examples.array)
+    with naming(prior):
+        lstm.model_of(fitted)
+    adapter = Adapter(fitted, steps=steps, **means)
+    with naming(images):
+        adapted = adapter.transform(source.array)
+    items.deliver_array(adapter, source.array, adapted, delivery)

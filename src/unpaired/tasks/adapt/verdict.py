@@ -1,0 +1,74 @@
+"""The verdict on adapted images: every threshold and every sentence of its report."""
+
+import torch
+from torch import Tensor
+
+from unpaired.core.report import Finding, Report, grade
+from unpaired.priors.lstm import ImageModel
+from unpaired.tasks.adapt.search import Adapted
+
+EXPLAINED = 0.7
+UNUSUAL = 1.5  # times the cost that 99% of the prior's own images stay below
+APART = 1.0  # restarts that differ by x's whole variance found other pictures
+SHUFFLED_GAIN = 0.05  # nats a pixel
+NOTICED = 0.1  # of an image's cost; a prior that charges less for a displacement is blind to it
+LEAST_PLACED, MOST_PLACED = 10, 64  # one image may well be symmetric
+
+
+def judge(found: Adapted, shuffled: Adapted, model: ImageModel, restarts: int) -> Report:
+    """``shuffled`` is the same search on the first few images, with their pixels out of order."""
+    gains = (shuffled.cost - found.cost[: len(shuffled.cost)]) / found.images[0].numel()
+    gain = float(gains.median())
+    checks = {
+        "explained": found.explained >= EXPLAINED,
+        "plausible": found.prior_cost <= UNUSUAL * model.usual[1],
+        "agreed": found.disagreement < APART,
+    }
+    sure = torch.stack(list(checks.values())).all(dim=0)
+    figures = {name: float(passed.float().mean()) for name, passed in checks.items()}
+    evidence = [
+        Finding(
+            grade(gain >= SHUFFLED_GAIN, partial=False),
+            f"The fit is {gain:.2f} nats a pixel better than for the same search on shuffled "
+            "pixels.",
+        ),
+        _share(checks["explained"], "give back the input through their channel", needed=0.75),
+        _share(
+            checks["plausible"],
+            f"look like the prior's own: their median cost is {found.prior_cost.median():,.0f} "
+            f"nats, and that of its held-out images {model.usual[0]:,.0f}",
+        ),
+    ]
+    if len(found.images) >= LEAST_PLACED:
+        evidence.append(_placement(found.images[:MOST_PLACED], model))
+    if restarts > 1:
+        evidence.append(
+            _share(checks["agreed"], "came out alike in the two best restarts", partial=0.0)
+        )
+    return Report(
+        evidence,
+        {**figures, "shuffled_gain": gain},
+        (~sure).nonzero()[:, 0].tolist(),
+        curve=found.curve.mean(dim=0).tolist(),
+    )
+
+
+def _placement(images: Tensor, model: ImageModel) -> Finding:
+    """No small convolution undoes a turn or a move, yet it leaves a nearly plausible image.
+
+    The sign is a displacement that the prior's own images would pay for and these do not.
+    """
+    costs = zip(model.network.displacement_costs(images), model.displaced, strict=True)
+    if not any(usual > NOTICED * model.usual[0] and cost < usual / 4 for cost, usual in costs):
+        return Finding("identified", "The prior sees no sign that they are turned or off centre.")
+    return Finding(
+        "partial",
+        "The prior likes these images about as well turned, flipped or moved, unlike its own. "
+        "Adapting cannot undo that: check that they are upright and centred as the prior's were.",
+    )
+
+
+def _share(passed: Tensor, claim: str, needed: float = 0.9, partial: float = 0.5) -> Finding:
+    share = float(passed.float().mean())
+    text = f"{int(passed.sum()):,} of {len(passed):,} adapted images {claim}."
+    return Finding(grade(share >= needed, share >= partial), text)

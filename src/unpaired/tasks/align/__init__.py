@@ -1,0 +1,1 @@
+"""Matching the columns of two tables, or the words of two texts."""

@@ -1,0 +1,241 @@
+"""What a table says of its columns, and the cost of taking one table's column for another's.
+
+Costs are in nats, so that a column's own distribution and its correlations can be added.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import scipy.linalg
+
+from unpaired.core.arrays import Array, Floats, Ints
+
+BLOCKS, BLOCK_ROWS = 8, 5  # the most blocks whose scatter gives standard errors; their least size
+REACH = 10.0  # deviations from the median, past which a value is clipped
+TRIMMED = 0.9  # the share of a column that gives its deviation
+SAMPLE = 2000  # rows that give its median and deviation
+FEW = 4.0  # rows that carry a column's variance; with so few, its correlations are halved
+TAILS = 5.0  # the degrees of freedom of a difference in one moment
+DRIFT = 0.01  # of a spread: two sources differ by so much however long they are
+_COLUMNS_AT_ONCE = 32
+# L-moments from probability-weighted moments: the shifted Legendre polynomials.
+_LEGENDRE = np.array(
+    [
+        [1, 0, 0, 0, 0],
+        [-1, 2, 0, 0, 0],
+        [1, -6, 6, 0, 0],
+        [-1, 12, -30, 20, 0],
+        [1, -20, 90, -140, 70],
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The statistics of some rows."""
+
+    rows: int
+    blocks: Floats
+    """(blocks, 5, columns): each block's L-moments, which are unbiased at any size. NaN in gaps."""
+    correlation: Floats
+    """With zeros on the diagonal, and shrunk where few rows decide it."""
+    present: Ints
+    """For each column, the rows that have a value."""
+
+    @classmethod
+    def of(cls, values: Array) -> Self:
+        rows, columns = values.shape
+        count = int(np.clip(rows // BLOCK_ROWS, 1, BLOCKS))
+        scores, blocks = np.empty((columns, rows), np.float32), np.empty((count, 5, columns))
+        for start in range(0, columns, _COLUMNS_AT_ONCE):
+            some = slice(start, start + _COLUMNS_AT_ONCE)
+            scores[some], centre, scale = _tamed(values[:, some].T)
+            blocks[..., some] = _l_moments(scores[some], count) * scale
+            blocks[:, 0, some] += centre
+        present = np.isfinite(scores)
+        return cls(rows, blocks, _correlation(scores, present), present.sum(axis=1))
+
+    def __add__(self, other: "Profile") -> "Profile":
+        blocks = np.concatenate([self.blocks, other.blocks])
+        correlation = (self.correlation + other.correlation) / 2
+        return Profile(self.rows + other.rows, blocks, correlation, self.present + other.present)
+
+    def moments(self, unitless: bool) -> tuple[Floats, Floats]:
+        """(features, columns): location, spread and three ratios of shape; and their variances."""
+        known = np.isfinite(self.blocks)
+        count, blocks = known.sum(axis=0).clip(min=1), np.where(known, self.blocks, 0)
+        means = blocks.sum(axis=0) / count
+        spread = np.maximum(means[1], 1e-12 * np.abs(means[0]) + 1e-150)
+        scatter = blocks - means
+        means[2:] /= spread
+        scatter[:, 2:] = (scatter[:, 2:] - means[2:] * scatter[:, 1:2]) / spread
+        variances = (known * scatter**2).sum(axis=0) / count / (count - 1).clip(min=1)
+        unit = np.where(np.arange(5)[:, None] < 2, spread, 1)
+        variances += unit**2 * (DRIFT**2 + 0.02 / self.present.clip(min=1) + (count < 2))
+        return (means[2:], variances[2:]) if unitless else (means, variances)
+
+    @cached_property
+    def logarithm(self) -> Floats:
+        """The matrix logarithm of the correlations, off the diagonal.
+
+        Columns that move together share their sampling errors, which drown the small differences
+        among them. In the logarithm the errors are independent and of one size.
+        """
+        size = len(self.correlation)
+        values, vectors = scipy.linalg.eigh(self.correlation, driver="evd", check_finite=False)
+        floor = 0.01 + 0.3 * size / self.rows
+        matrix = (vectors * np.log((values + 1).clip(min=0) + floor)) @ vectors.T
+        np.fill_diagonal(matrix, 0)
+        return np.asarray(matrix, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Two tables, and what is known of their columns."""
+
+    source: Profile
+    target: Profile
+    unitless: bool
+    barred: Array
+    """(source, target) of booleans: pairs that cannot be."""
+
+    @cached_property
+    def noise(self) -> Floats:
+        """The variance of a difference in correlation, for each of the source's columns."""
+        rarest = self.source.present.clip(min=1) / self.source.rows
+        return np.asarray((1 / self.source.rows + 1 / self.target.rows) / rarest, np.float32)
+
+    @cached_property
+    def reliability(self) -> Floats:
+        """For each source column, from 0 to 1: how much of its correlations is more than noise."""
+        matrix, own_noise = self.source.correlation, 1 / self.source.present.clip(min=1)
+        carried = (np.square(matrix).sum(axis=1) / max(len(matrix) - 1, 1)).clip(min=1e-12)
+        share = (1 - own_noise / carried).clip(0.02, 1)
+        return np.asarray(2 * share / (1 + share), np.float32)
+
+    @cached_property
+    def alone(self) -> Floats:
+        """(source, target): the cost from the columns' own distributions."""
+        costs = np.where(self.barred, np.float32(1e5), np.float32(0))
+        mine, theirs = (side.moments(self.unitless) for side in (self.source, self.target))
+        for a, a_variance, b, b_variance in zip(*mine, *theirs, strict=True):
+            squares = (a[:, None] - b) ** 2 / (TAILS * (a_variance[:, None] + b_variance))
+            costs += (TAILS + 1) / 2 * np.log1p(squares.clip(max=1e30).astype(np.float32))
+        return costs
+
+    @cached_property
+    def unordered(self) -> Floats:
+        """The cost from each column's correlations in order of size, which needs no match."""
+        mine, theirs = self.source.correlation, self.target.correlation
+        size = min(len(mine), len(theirs))
+        a, b = (
+            np.sort(matrix)[:, np.linspace(0, len(matrix) - 1, size).round().astype(int)]
+            for matrix in (mine, theirs)
+        )
+        squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
+        return np.asarray(2 * np.log(squares.clip(min=0) / size + 0.2 * self.noise[:, None]))
+
+    def matrices(self, fine: bool) -> tuple[Floats, Floats]:
+        if fine:
+            return self.source.logarithm, self.target.logarithm
+        return self.source.correlation, self.target.correlation
+
+    def squares(self, plan: Floats, fine: bool) -> Floats:
+        """(source, target): the mean squared difference from the other columns, so matched."""
+        a, b = self.matrices(fine)
+        own = (a**2 @ plan.sum(axis=1))[:, None] + b**2 @ plan.sum(axis=0)
+        return np.asarray((own - 2 * (a @ plan) @ b).clip(min=0) / max(plan.sum(), 1))
+
+    def squares_given(self, rows: Ints, columns: Ints, fine: bool) -> Floats:
+        """``squares`` for a hard match, as if each pair were made by trading partners."""
+        a, b = self.matrices(fine)
+        a, b = a.take(rows, axis=1), b.take(columns, axis=1)
+        squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
+        # The correlation between two columns that trade is the same after the trade.
+        squares[:, columns] -= a**2
+        squares[rows] -= (b**2).T
+        traded = np.ix_(rows, columns)
+        squares[traded] += (a[rows] - b[columns].T) ** 2
+        return np.asarray(squares.clip(min=0) / max(len(rows) - 1, 1))
+
+    def nats(self, squares: Floats, freedom: float) -> Floats:
+        """The whole cost, if the correlations differ by noise of unknown size."""
+        weights = freedom / 2 * self.reliability[:, None]
+        return np.asarray(self.alone + weights * np.log(squares / self.noise[:, None] + 0.2))
+
+    def misfit(self, rows: Ints, columns: Ints) -> Floats:
+        """How far the columns of each pair differ, where 1 is what sampling alone would give."""
+        a, b = self.matrices(fine=False)
+        a, b = a[np.ix_(rows, rows)], b[np.ix_(columns, columns)]
+        noise = self.noise[rows] + (2 * DRIFT) ** 2
+        # A pair that is wrong must not count against the others.
+        squares = np.square(a - b) / np.maximum(noise, noise[:, None])
+        trust = 1 / squares.mean(axis=1).clip(min=1) ** 2
+        together = squares @ trust / (trust.sum() - trust).clip(min=1e-9)
+        own = self.alone[rows, columns] / (3 if self.unitless else 5) * 2
+        return np.asarray(np.maximum(together, own))
+
+
+def _tamed(columns: Array) -> tuple[Floats, Floats, Floats]:
+    """Columns as rows, less their medians, over their deviations and clipped; and those."""
+    scores = np.array(columns, np.result_type(columns.dtype, np.float32), order="C")
+    scores[np.isinf(scores)] = np.nan
+    sample = scores[:, :: 1 + scores.shape[1] // SAMPLE]
+    centre = _median(sample)
+    scores -= centre[:, None]
+    scale, is_sparse = _deviation(sample), (np.abs(sample) > 0).sum(axis=1) < SAMPLE / 10
+    scale[is_sparse] = _deviation(scores[is_sparse])
+    scores /= scale[:, None]
+    return scores.clip(-REACH, REACH, out=scores), centre, scale
+
+
+def _deviation(rows: Floats) -> Floats:
+    """Each row's trimmed mean distance from 0.
+
+    Zeros are left out, or a column that is mostly one value would have no deviation. A median
+    deviation would not do: it jumps where half of the values are close together.
+    """
+    gaps = np.sort(np.abs(rows))
+    counts = np.ceil(TRIMMED * (gaps > 0).sum(axis=1)).astype(int)
+    kept = np.arange(gaps.shape[1]) < ((gaps == 0).sum(axis=1) + counts)[:, None]
+    return np.where(counts, gaps.sum(axis=1, where=kept) / counts.clip(min=1), 1).astype(rows.dtype)
+
+
+def _median(rows: Floats) -> Floats:
+    """Of each row's numbers; 0 if it has none. ``nanmedian`` is ten times slower."""
+    middle = (~np.isnan(rows)).sum(axis=1, keepdims=True) // 2
+    return np.nan_to_num(np.take_along_axis(np.sort(rows), middle, axis=1)[:, 0])
+
+
+def _l_moments(scores: Floats, count: int) -> Floats:
+    """(blocks, 5, columns), for ``count`` blocks of each column."""
+    moments, orders = np.empty((count, 5, len(scores))), np.arange(5)[:, None]
+    for at, block in enumerate(np.array_split(scores, count, axis=1)):
+        ordered = np.sort(block)
+        ordered[gaps := np.isnan(ordered)] = 0
+        sizes = block.shape[1] - gaps.sum(axis=1)
+        # Moment k weighs the value of rank r by r (r - 1) ... (r - k + 1).
+        weights = np.where(orders > 0, np.arange(block.shape[1]) - orders + 1, 1.0).cumprod(axis=0)
+        weighted = weights @ ordered.T / (sizes - orders).clip(min=1).cumprod(axis=0, dtype=float)
+        moments[at] = np.where(orders < sizes, _LEGENDRE @ weighted, np.nan)
+    return moments
+
+
+def _correlation(scores: Floats, present: Array) -> Floats:
+    """Each pair's correlation over the rows that have both. It overwrites ``scores``."""
+    counts = present.sum(axis=1, keepdims=True).clip(min=1).astype(np.float32)
+    scores[~present] = 0
+    scores -= scores.sum(axis=1, keepdims=True) / counts
+    scores *= present
+    scores /= np.sqrt(np.einsum("ij,ij->i", scores, scores)[:, None] / counts).clip(min=1e-6)
+    together = counts
+    if not present.all():
+        together = (mask := present.astype(np.float32)) @ mask.T + FEW
+    products, squares = scores @ scores.T, np.square(scores, out=scores)
+    carriers = counts**2 / np.einsum("ij,ij->i", squares, squares)[:, None].clip(min=1)
+    trust = carriers / (carriers + FEW)
+    correlation = products / together * trust * trust.T
+    np.fill_diagonal(correlation, 0)
+    return np.asarray(correlation.clip(-1, 1), np.float32)

@@ -1,0 +1,62 @@
+"""``unpaired align``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from unpaired.core.errors import InputError, naming
+from unpaired.ui import options
+from unpaired.ui.delivery import Delivery
+
+
+@click.command()
+@click.argument("source", type=options.EXISTING_FILE)
+@click.argument("target", type=options.EXISTING_FILE)
+@click.option(
+    "--kind",
+    type=click.Choice(["columns", "words"]),
+    help="What to match. [default: columns for .csv, .tsv and .npy, words for .txt]",
+)
+@click.option(
+    "--vocabulary",
+    type=click.IntRange(min=2),
+    default=1000,
+    metavar="N",
+    help="How many of the commonest words to match. [default: 1000]",
+)
+@options.known("Rows of source,target.")
+@click.option("--spelling", is_flag=True, help="Let words that are spelled alike attract.")
+@click.option("--different-units", is_flag=True, help="Ignore the columns' means and spreads.")
+@options.output(
+    "Write the mapping here: .tsv, .csv, or .npy for each source's index in the target."
+)
+@options.save
+@options.seed
+@options.of_a_task
+def align(
+    source: Path, target: Path, kind: str | None, known: Path | None, **settings: Any
+) -> None:
+    """Find which column or word of SOURCE is which in TARGET.
+
+    The two need share no rows or passages. `apply` then reorders or translates more.
+    """
+    from unpaired.tasks.align import results as aligned
+    from unpaired.tasks.align.lexicon import read_pairs
+    from unpaired.tasks.align.model import Aligner
+
+    kind = kind or aligned.kind_of(source, target)
+    other = "different_units" if kind == "words" else "spelling"
+    if settings[other]:
+        raise InputError(f"--{other.replace('_', '-')} is not for {kind}; leave it out")
+    delivery = Delivery.out_of(settings)
+    delivery.check(aligned.SUFFIXES[: None if kind == "columns" else -1], [source, target, known])
+    listed = read_pairs(known) if known else []
+    pairs = dict(reversed(listed))  # of several targets for one word, the first counts
+    if kind == "columns" and (twice := [a for a, b in listed if pairs[a] != b]):
+        raise InputError(f"{known}: it gives the column {twice[0]!r} two targets; keep one")
+    sides = [aligned.read(path, kind, delivery.quiet) for path in (source, target)]
+    with naming(f"{source} and {target}"):
+        model = Aligner(kind, progress=not delivery.quiet, **settings)
+        model.fit(sides[0], target=sides[1], known=pairs)
+    aligned.deliver_mapping(model, delivery)

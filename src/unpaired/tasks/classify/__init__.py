@@ -1,0 +1,1 @@
+"""Labelling items from their order."""

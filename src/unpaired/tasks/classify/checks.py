@@ -1,0 +1,114 @@
+"""What can be measured about predicted labels without knowing the true ones."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse.csgraph import connected_components
+from scipy.special import softmax
+
+from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.kernels import lattice
+from unpaired.kernels.trie import count_ngrams, dense_counts
+from unpaired.priors.table import CountTable
+from unpaired.tasks.classify.context import UNKNOWN, Expectation
+from unpaired.tasks.classify.naming import search_channels
+
+# In standard deviations. It is high because hundreds of pairs are tested, and because
+# overlapping n-grams are not independent.
+SIGNIFICANT = 4.0
+STRETCH = 10  # no shift of a boundary makes a class this many times rarer
+
+
+def estimate_accuracy(
+    labels: Ints, bounds: Ints, expectation: Expectation, jobs: int
+) -> tuple[float, float, float]:
+    """How many of ``labels`` are right: a lower bound, an estimate and an upper bound (90%).
+
+    Wrong labels break the prior's patterns at a rate that can be fitted. The model is that the
+    true sequence follows the prior and some share of its labels was replaced at random. Any
+    mismatch of the prior also reads as error, so the estimate tends to be low.
+    """
+    classes = len(expectation.frequencies)
+    shares = np.bincount(labels, minlength=classes) / len(labels)
+    kept = np.linspace(0, 1, 101)
+
+    def likelihood(share: float) -> float:
+        channel = share * np.eye(classes) + (1 - share) * shares[:, None]
+        return float(lattice.forward(expectation.chain, channel[labels], bounds, jobs).sum())
+
+    belief = softmax([likelihood(share) for share in kept])
+    accuracy = kept + (1 - kept) * (shares @ expectation.frequencies)
+    low, high = accuracy[np.searchsorted(belief.cumsum(), [0.05, 0.95])]
+    return float(low), float(belief @ accuracy), float(high)
+
+
+def same_contexts(table: CountTable) -> Array:
+    """(classes, classes): whether the examples show two classes among the same neighbours.
+
+    Nothing in a sequence's order can then say which items belong to which.
+    """
+    classes = len(table.alphabet)
+    if table.order == 1:
+        return np.ones((classes, classes), bool)
+    pairs = dense_counts(table.truncated(2).trie)
+    contexts = [pairs, pairs.T]
+    if table.dense_order > 2:
+        contexts.append(dense_counts(table.truncated(3).trie).swapaxes(0, 1).reshape(classes, -1))
+    differences = [[_difference(row, counts) for row in counts] for counts in contexts]
+    return np.asarray(np.max(differences, axis=0) < SIGNIFICANT)
+
+
+def _difference(row: Floats, rows: Floats) -> Floats:
+    """Pearson's test of ``row`` against each of ``rows``, in standard deviations."""
+    both, own, others = row + rows, row.sum(), rows.sum(axis=1, keepdims=True)
+    statistic = ((row * others - rows * own) ** 2 / (both * own * others).clip(min=1)).sum(axis=1)
+    freedom = ((both > 0).sum(axis=1) - 1).clip(min=1)
+    variance = 2 / (9 * freedom)  # the cube root of a chi-square is nearly normal
+    return np.asarray((np.cbrt(statistic / freedom) - 1 + variance) / np.sqrt(variance))
+
+
+def rival_names(
+    labels: Ints, bounds: Ints, known: Ints, table: CountTable, rng: np.random.Generator, jobs: int
+) -> Array:
+    """(classes, classes): whether a renaming from one class to another fits about as well.
+
+    Every exchange of two names is tried. So is every renaming that a fresh search finds, since a
+    prior may be symmetric under a rotation and under no exchange.
+    """
+    classes, long_enough = len(table.alphabet), len(labels) >= 4 * (len(bounds) - 1)
+    order = 3 if table.dense_order > 2 and long_enough else 2
+    expectation, same = Expectation.of(table), np.arange(classes)
+    unknown = np.full(len(labels), UNKNOWN)
+    renamings = set()
+    for channel in search_channels(labels, bounds, unknown, expectation, rng, jobs):
+        joint = np.zeros((classes, classes))
+        joint[: channel.table.shape[1]] = channel.table.T * expectation.frequencies
+        renamings.add(tuple(linear_sum_assignment(joint, maximize=True)[1]))
+    for a, b in combinations(same, 2):
+        renamings.add(tuple(np.where(same == a, b, np.where(same == b, a, same))))
+
+    counts = dense_counts(count_ngrams(labels, bounds, classes, order))
+    ngrams, counts = np.stack(counts.nonzero()), counts[counts > 0]
+    holds = np.stack([(ngrams == c).any(axis=0) for c in same])
+    # Frequency is left out of the score: a network can change it by moving a boundary.
+    scores = np.log(table.conditional(order) / expectation.frequencies).reshape((classes,) * order)
+    confirmed = np.isin(same, known[known == labels])
+
+    rivals = np.zeros((classes, classes), bool)
+    for renaming in map(np.array, renamings):
+        moved = renaming != same
+        if (expectation.frequencies[renaming] > STRETCH * expectation.frequencies).any():
+            continue
+        touched = holds[moved].any(axis=0)
+        loss = scores[tuple(ngrams[:, touched])] - scores[tuple(renaming[ngrams[:, touched]])]
+        margin = SIGNIFICANT * np.sqrt(counts[touched] @ loss**2)  # Vuong's test
+        if counts[touched] @ loss <= margin and not confirmed[moved].any():
+            rivals[same[moved], renaming[moved]] = True
+    return rivals
+
+
+def groups_of(linked: Array) -> list[Ints]:
+    """The sets of two or more classes that are linked, directly or through others."""
+    count, group = connected_components(linked, directed=False)
+    return [members for g in range(count) if len(members := np.flatnonzero(group == g)) > 1]

@@ -1,0 +1,87 @@
+"""``unpaired decipher``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from unpaired.cli.prior import resolve_language
+from unpaired.core.errors import InputError, naming
+from unpaired.ui import options
+from unpaired.ui.delivery import Delivery
+from unpaired.ui.terminal import exit_by
+
+
+@click.command()
+@click.argument("file", type=options.FILE_OR_STDIN, default="-")
+@options.language(required=False)
+@click.option(
+    "--kind",
+    type=click.Choice(["simple", "homophonic"]),
+    help="One symbol for each letter, or several. [default: detected]",
+)
+@options.known("Rows of symbol,letter or of symbols,word. A key saved with -o is such a file.")
+@click.option(
+    "--crib", "cribs", multiple=True, metavar="TEXT", help="Words that are somewhere in the text."
+)
+@click.option("--nulls", multiple=True, metavar="SYMBOLS", help="Symbols that stand for nothing.")
+@click.option(
+    "--time",
+    type=click.FloatRange(min=0, min_open=True),
+    default=5.0,
+    metavar="SECONDS",
+    help="The longest to search, if restarts do not agree sooner. [default: 5]",
+)
+@click.option("--lines", is_flag=True, help="Each line is a cipher of its own.")
+@click.option(
+    "--split",
+    type=click.Choice(["letters", "characters", "tokens", "pairs"]),
+    help="What a symbol is. With letters, case and punctuation are not. [default: detected]",
+)
+@click.option(
+    "--spaces",
+    type=click.Choice(["words", "ignore", "symbol"]),
+    help="What the cipher's spaces mean. [default: detected]",
+)
+@options.output(
+    "Write the text here (.txt), the key (.csv, .tsv) or an array of the letters (.npy)."
+)
+@options.save
+@options.seed
+@options.of_a_task
+@options.cluster
+def decipher(
+    file: Path,
+    prior: str | None,
+    known: Path | None,
+    cribs: tuple[str, ...],
+    lines: bool,
+    **settings: Any,
+) -> None:
+    """Solve a substitution cipher in FILE, or on standard input.
+
+    Ctrl-C ends the search and prints the best text so far.
+    """
+    from unpaired.io.keys import read_key
+    from unpaired.tasks.decipher import batch
+    from unpaired.tasks.decipher import results as plaintext
+    from unpaired.tasks.decipher.model import Decipherer
+
+    delivery = Delivery.out_of(settings)
+    if lines and (delivery.save or delivery.report):
+        raise InputError("--save and --report are for one cipher; leave them out, or --lines")
+    suffixes = batch.SUFFIXES if lines else plaintext.SUFFIXES
+    delivery.check(suffixes, [file, known, Path(prior) if prior else None])
+    name, text = plaintext.read_cipher(file)
+    clues = {"known": known and read_key(known), "cribs": cribs}
+    model = Decipherer(prior and resolve_language(prior), progress=not delivery.quiet, **settings)
+    if lines:
+        batch.solve_lines(model, name, text, clues, delivery)
+        return
+    try:
+        with naming(name):
+            model.fit(text, **clues)
+    finally:
+        if hasattr(model, "report_"):  # as it has after an interrupt, too
+            plaintext.deliver(model, name, model._solved, delivery, f" ({plaintext.OVERRULE})")
+    exit_by(model.report_.verdict)

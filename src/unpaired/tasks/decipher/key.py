@@ -1,0 +1,100 @@
+"""A solved key, and the text that it makes of a cipher."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from unpaired.core.alphabet import DOUBT, as_symbols
+from unpaired.core.arrays import Array
+from unpaired.core.errors import InputError, refuse_file_name
+from unpaired.io.keys import Entry
+from unpaired.kernels.automaton import word_starts
+from unpaired.priors.forms import in_form
+from unpaired.priors.language import Language
+from unpaired.tasks.decipher.ciphertext import Ciphertext
+from unpaired.tasks.decipher.notation import Notation, body_of
+
+
+@dataclass(frozen=True)
+class Plaintext:
+    cipher: Ciphertext
+    """With word spaces, whether its own or restored."""
+    entries: list[Entry]
+    """For each of the cipher's symbols."""
+
+    @cached_property
+    def letters(self) -> list[str]:
+        joined = all(isinstance(e.letter, str) and len(e.letter) == 1 for e in self.entries)
+        letters = [f"{entry.letter}{'' if joined else ' '}" for entry in self.entries]
+        # A cipher of a to z leaves é and ß as they were, and the key has them without accents.
+        pairs = list(zip(self.cipher.symbols, letters, strict=True))
+        are_plain = all(s.isascii() or in_form(s, "letters")[:1] == letter for s, letter in pairs)
+        if self.cipher.notation.split == "letters" and are_plain:
+            return [letter if symbol.isascii() else symbol for symbol, letter in pairs]
+        return letters
+
+    @cached_property
+    def text(self) -> str:
+        return self.cipher.spell(self.letters)
+
+    @property
+    def labels(self) -> Array:
+        """The prior's own label for each symbol of the text."""
+        return np.array([entry.letter for entry in self.entries])[self.cipher.codes(breaks=False)]
+
+
+@dataclass(frozen=True)
+class Key:
+    entries: list[Entry]
+    language: Language
+    notation: Notation
+    """That of the cipher which was solved."""
+
+    @property
+    def nulls(self) -> list[str]:
+        return [str(entry.symbol) for entry in self.entries if entry.letter == ""]
+
+    def read(self, ciphertext: Any, spaces: str | None) -> Ciphertext:
+        """More text, with symbols written as the first's were. It may be spaced otherwise."""
+        split, were_symbols = self.notation.split, self.notation.spaces == "symbol"
+        pieces, notation = cut(ciphertext, split, "symbol" if were_symbols else spaces)
+        if notation.spaces == "symbol" and not were_symbols:
+            pieces, notation = cut(ciphertext, split, self.notation.spaces)
+        notation = replace(notation, punctuated=self.notation.punctuated)
+        return Ciphertext.of(pieces, notation, set(map(notation.fold, self.nulls)))
+
+    def apply(self, cipher: Ciphertext) -> Plaintext:
+        known = {cipher.notation.fold(str(entry.symbol)): entry for entry in self.entries}
+        entries = [known.get(symbol, Entry(symbol, DOUBT, 0.0, 0)) for symbol in cipher.symbols]
+        letters = [entry.letter for entry in entries]
+        if cipher.notation.spaces == "ignore" and " " not in letters:
+            cipher = self._with_spaces(cipher, letters)
+        return Plaintext(cipher, entries)
+
+    def _with_spaces(self, cipher: Ciphertext, letters: list[Any]) -> Ciphertext:
+        spaced = self.language.in_form("spaced")
+        if spaced is None or spaced.space is None:
+            return cipher
+        numbers = {letter: number for number, letter in enumerate(spaced.alphabet.symbols)}
+        stand_in = np.argsort(spaced.frequencies)[-2]  # the commonest after the space
+        key = np.array([numbers.get(letter, stand_in) for letter in letters], np.uint8)
+        text = key[cipher.codes(breaks=False)]
+        return cipher.with_spaces(word_starts(spaced.automaton, text, spaced.space))
+
+
+def cut(ciphertext: Any, split: str | None, spaces: str | None) -> tuple[str | list[str], Notation]:
+    """A string or a sequence of symbols as pieces, and how it is written."""
+    refuse_file_name(ciphertext, "its text")
+    if isinstance(ciphertext, str):
+        body = body_of(ciphertext)
+        notation = Notation.detect(body, split, spaces)
+        return notation.cut(body), notation
+    try:
+        tokens = list(map(str, as_symbols(ciphertext).tolist()))
+    except InputError:
+        raise InputError("a ciphertext must be a string or a 1-D sequence of symbols") from None
+    if spaces == "ignore":
+        tokens = [token for token in tokens if token != " "]
+    return tokens, Notation.detect("", "tokens", spaces or ("words" if " " in tokens else "ignore"))

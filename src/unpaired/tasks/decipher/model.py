@@ -1,0 +1,219 @@
+"""Solving a substitution cipher."""
+
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+
+from unpaired.core import modelfile
+from unpaired.core.alphabet import Symbol, as_symbols, show
+from unpaired.core.atomic import PathLike
+from unpaired.core.errors import InputError, one_of, positive_number
+from unpaired.core.estimator import Estimator
+from unpaired.core.parallel import count_jobs, generator
+from unpaired.core.progress import progress_bar
+from unpaired.core.report import Report
+from unpaired.engines.substitution.contest import Contest
+from unpaired.engines.substitution.deciphering import solve
+from unpaired.io.keys import Entry
+from unpaired.priors import bundled
+from unpaired.priors.language import Language
+from unpaired.tasks.decipher.ciphertext import Ciphertext
+from unpaired.tasks.decipher.clues import Clues, read_with_clues
+from unpaired.tasks.decipher.consensus import consensus
+from unpaired.tasks.decipher.key import Key, Plaintext
+from unpaired.tasks.decipher.notation import Notation
+from unpaired.tasks.decipher.rivals import KINDS, Account, accounts_of
+from unpaired.tasks.decipher.verdict import Outcome, judge_more
+
+KIND = "decipherer"
+NOT_FITTED = "the model is not fitted; call its fit(ciphertext) first"
+
+
+class Decipherer(Estimator):
+    """Finds the key under which a substitution cipher is likeliest to be the prior's language.
+
+    It maximises log P(plaintext) + log P(symbols | letters) over keys by annealing, from fresh
+    starts until they agree.
+
+    Parameters
+    ----------
+    prior
+        An ``NGramPrior`` or a language code. By default the bundled languages compete.
+    kind
+        ``"simple"``, with one symbol for each letter, or ``"homophonic"``, with several. By
+        default both compete.
+    time
+        The most seconds to search for. Reading the cipher and compiling do not count.
+    nulls
+        Symbols that stand for nothing.
+    split
+        What a symbol is: ``"letters"`` (case and punctuation are layout), ``"characters"``,
+        ``"tokens"`` or ``"pairs"``. By default it is detected.
+    spaces
+        What the cipher's spaces are: ``"words"``, ``"ignore"`` or ``"symbol"``. By default that
+        is detected.
+    jobs, seed, progress
+        Threads, the source of all chance, and whether to show a progress bar. A search that ends
+        before its time is up gives the same result for the same seed on any number of threads.
+
+    Attributes
+    ----------
+    key_, confidence_
+        For each symbol, its letter and the chance that this is right.
+    plaintext_
+        The cipher in plain text.
+    language_, kind_
+        The language's code (``None`` for a prior of your own) and the kind of cipher.
+    report_
+        The verdict and its evidence.
+    """
+
+    def __init__(
+        self,
+        prior: Any = None,
+        *,
+        kind: str | None = None,
+        time: float = 5.0,
+        nulls: Any = None,
+        split: str | None = None,
+        spaces: str | None = None,
+        jobs: int | None = None,
+        seed: int | None = 0,
+        progress: bool = False,
+    ) -> None:
+        self.prior = prior
+        self.kind = kind
+        self.time = time
+        self.nulls = nulls
+        self.split = split
+        self.spaces = spaces
+        self.jobs = jobs
+        self.seed = seed
+        self.progress = progress
+
+    def fit(self, ciphertext: Any, *, known: Any = None, cribs: Any = None) -> Self:
+        """Solve ``ciphertext``: a string as it was typed, or a sequence of symbols.
+
+        ``known`` maps symbols to letters, or runs of symbols to words. ``cribs`` are words that
+        are somewhere in the plaintext. After a ``KeyboardInterrupt`` the model holds the best key
+        so far.
+        """
+        seconds, jobs = positive_number("time", self.time), count_jobs(self.jobs)
+        kind = None if self.kind is None else one_of("kind", self.kind, KINDS)
+        priors = list(bundled.LANGUAGES) if self.prior is None else [self.prior]
+        languages, rng = [Language.of(prior) for prior in priors], generator(self.seed)
+        cipher, clues = read_with_clues(
+            ciphertext, self.split, self.spaces, known, cribs, self.nulls
+        )
+        integers = not isinstance(ciphertext, str) and as_symbols(ciphertext).dtype.kind == "i"
+        accounts = accounts_of(cipher, languages, kind, clues)
+        contest = Contest([account.rival for account in accounts])
+        try:
+            with progress_bar("Searching", 100, self.progress) as bar:
+                solve(contest, seconds, rng, jobs, lambda share: bar.update(100 * share - bar.n))
+        finally:
+            if contest.has_key:  # as it may have after an interrupt, too
+                self._adopt(contest, accounts, cipher, clues, integers)
+        if not contest.has_key:
+            raise InputError("no key was found that has all the cribs; leave one out")
+        return self
+
+    @property
+    def key_(self) -> dict[Symbol, Symbol]:
+        """Each symbol's letter; a null's is ``""``. Correct it through ``fit(known=...)``."""
+        return {entry.symbol: entry.letter for entry in self._entries}
+
+    @property
+    def confidence_(self) -> dict[Symbol, float]:
+        return {entry.symbol: entry.confidence for entry in self._entries}
+
+    def predict(self, ciphertext: Any) -> str:
+        """More text in the same key, as plain text. A symbol that the key lacks becomes U+FFFD."""
+        return self._apply(ciphertext).text
+
+    def save(self, path: PathLike) -> None:
+        """Write the key and all else that ``predict`` needs, for ``load``."""
+        key = self._fitted_key()
+        _, meta, arrays = key.language.saved()
+        meta["language"]["given"] = self.prior is not None
+        meta |= {
+            "settings": modelfile.settings_of(self, "kind", "time", "split", "spaces", "seed"),
+            "notation": asdict(key.notation),
+            "cipher": self.kind_,
+            "key": key.entries,
+            "plaintext": self.plaintext_,
+            "report": self.report_.to_dict(),
+        }
+        modelfile.write(path, modelfile.Saved(KIND, meta, arrays))
+
+    @classmethod
+    def _from_saved(cls, saved: modelfile.Saved) -> Self:
+        meta, language = saved.meta, Language.from_saved(saved)
+        model = cls(language.as_prior() if meta["language"]["given"] else None, **meta["settings"])
+        entries = [Entry(*entry) for entry in meta["key"]]
+        model._key = Key(entries, language, Notation(**meta["notation"]))
+        model.nulls = model._key.nulls or None
+        model.language_, model.kind_ = language.code, meta["cipher"]
+        model.plaintext_, model.report_ = meta["plaintext"], Report._from_dict(meta["report"])
+        return model
+
+    def _adopt(
+        self,
+        contest: Contest,
+        accounts: list[Account],
+        cipher: Ciphertext,
+        clues: Clues,
+        integers: bool,
+    ) -> None:
+        language, kind, leader = next(a for a in accounts if a.rival is contest.leader)
+        assert leader.best
+        solution, alphabet = consensus(leader, leader.best), leader.puzzle.prior.alphabet
+
+        def name(symbol: str) -> Symbol:
+            if integers and symbol.lstrip("-").isdecimal():
+                return int(symbol)
+            return symbol.upper() if cipher.in_capitals and len(symbol.upper()) == 1 else symbol
+
+        symbols = list(map(name, cipher.symbols))
+        found = zip(symbols, *solution, np.bincount(cipher.codes(breaks=False)), strict=False)
+        absent = {s: n for s, n in clues.letters_in(alphabet).items() if s not in cipher.symbols}
+        entries = [
+            *(
+                Entry(s, alphabet.symbols[n], float(sure), int(times))
+                for s, n, sure, times in found
+            ),
+            *(Entry(name(symbol), alphabet.symbols[n], 1.0, 0) for symbol, n in absent.items()),
+            *(Entry(name(symbol), "", 1.0, 0) for symbol in sorted(clues.nulls)),
+        ]
+        self._key = Key(entries, language, cipher.notation)
+        self._solved = self._key.apply(cipher)
+        self.language_, self.kind_, self.plaintext_ = language.code, kind, self._solved.text
+        notes = [f"Known, but not in this text: {' '.join(map(show, absent))}."] if absent else []
+        if unused := sorted(clues.nulls - cipher.dropped):
+            notes.append(f"Named as nulls, but not in this text: {' '.join(map(show, unused))}.")
+        has_clues = bool(clues.known or clues.cribs)
+        outcome = Outcome(contest, leader.best, solution, symbols, language, has_clues)
+        self.report_: Report = outcome.report(notes)
+
+    @property
+    def _entries(self) -> list[Entry]:
+        if not hasattr(self, "report_"):
+            raise AttributeError(NOT_FITTED)
+        return self._key.entries
+
+    def _fitted_key(self) -> Key:
+        if not hasattr(self, "report_"):
+            raise InputError(NOT_FITTED)
+        return self._key
+
+    def _apply(self, ciphertext: Any) -> Plaintext:
+        key = self._fitted_key()
+        return key.apply(key.read(ciphertext, self.spaces))
+
+    def _report_on(self, plaintext: Plaintext) -> Report:
+        """The report of the fit, and for any other text whether the key suits it."""
+        if plaintext.text == self.plaintext_:
+            return self.report_
+        finding = judge_more(plaintext, self._key.language)
+        return replace(self.report_, evidence=[finding, *self.report_.evidence])

@@ -1,0 +1,65 @@
+"""A cipher's way in and its plaintext's way out, for ``decipher`` and ``apply``."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from unpaired.core.alphabet import DOUBT, show
+from unpaired.core.atomic import write_atomically
+from unpaired.core.errors import InputError, naming
+from unpaired.io.arrays import is_numpy, write_numpy
+from unpaired.io.keys import write_key
+from unpaired.io.tables import SUFFIXES as KEY_SUFFIXES
+from unpaired.io.text import decode, read_bytes, read_stream
+from unpaired.tasks.decipher.key import Plaintext
+from unpaired.tasks.decipher.model import Decipherer
+from unpaired.ui import terminal
+from unpaired.ui.delivery import Delivery, view_of
+
+SUFFIXES = (".txt", *KEY_SUFFIXES, ".npy")
+OVERRULE = "--split and --spaces overrule that"
+
+
+def read_cipher(file: Path) -> tuple[str, str]:
+    """The file's name for messages, and its text."""
+    piped = str(file) == "-"
+    with naming(name := "standard input" if piped else str(file)):
+        data = read_stream(sys.stdin.buffer) if piped else read_bytes(file)
+        if not (text := decode(data, prose=False)).strip():
+            raise InputError("it is empty; give the ciphertext")
+        return name, text
+
+
+def findings_of(model: Decipherer, plaintext: Plaintext) -> dict[str, Any]:
+    """What ``--json`` prints besides the report."""
+    return {
+        "output": plaintext.text,
+        "language": model.language_,
+        "kind": model.kind_,
+        "mapping": model.key_,
+        "confidence": {symbol: round(sure, 4) for symbol, sure in model.confidence_.items()},
+    }
+
+
+def deliver(
+    model: Decipherer, name: str, plaintext: Plaintext, delivery: Delivery, hint: str = ""
+) -> str:
+    """Returns the verdict."""
+    key, report, text = model._key, model._report_on(plaintext), f"{plaintext.text}\n"
+    delivery.tell(f"Read {name} as {plaintext.cipher}{hint}.")
+    delivery.tell(f"The best fit is a {model.kind_} cipher in {key.language.name}.")
+    if new := [show(entry.symbol) for entry in plaintext.entries if entry.letter == DOUBT]:
+        delivery.tell(f"Not in the key, and so shown as {DOUBT}: {' '.join(new[:40])}")
+
+    def write(path: Path) -> None:
+        if path.suffix.lower() in KEY_SUFFIXES:
+            terminal.show("" if delivery.as_json else text)
+            write_key(path, key.entries, report.verdict)
+        elif is_numpy(path):
+            write_numpy(path, plaintext.labels)
+        else:
+            write_atomically(path, text.encode())
+
+    found, view = findings_of(model, plaintext), view_of(model, plaintext)
+    delivery.send(report, found, text, write=write, view=view, save=model.save)
+    return report.verdict

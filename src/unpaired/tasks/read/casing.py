@@ -1,0 +1,70 @@
+"""Undoing the fold: which symbols are capitals, and which way each quote faces."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from unpaired.core.arrays import Floats
+from unpaired.engines.substitution.blanks import Blanks, Draft, Names, chances_of, characters_of
+from unpaired.priors.compiled import Compiled
+from unpaired.priors.folds import QUOTES
+
+STOPS = ".,;:?!"
+SWEEPS = 4
+MOST = 4.0  # nats that one place can give, as the prior has seen few words in capitals
+
+
+def capital_odds(draft: Draft, names: Names, cased: Compiled) -> Floats:
+    """For each symbol, the log-odds from its contexts that it is a capital."""
+    blanks, odds = Blanks(draft, names, cased), np.zeros(len(names))
+    letters = np.array([(name or "").lower() for name in names])
+    symbols = draft.symbols[blanks.sites]
+    for letter in set(letters.tolist()):
+        if _capital(letter) != letter:
+            own = letters[symbols] == letter
+            lower, upper = blanks.scores(blanks.sites[own], [letter, _capital(letter)]).T
+            # Half of the capital's rarity is taken out, as the channel's term would have it.
+            rarity = -np.diff(chances_of([letter, _capital(letter)], cased))[0] / 2
+            np.add.at(odds, symbols[own], (upper - lower + rarity).clip(-MOST, MOST))
+    return odds
+
+
+def with_case(draft: Draft, names: Names, cased: Compiled, leaning: Floats) -> list[str | None]:
+    """The names in their likeliest case. ``leaning`` is the log-odds that other evidence gives."""
+
+    def spelled(odds: Floats) -> list[str | None]:
+        pairs = zip(names, odds, strict=True)
+        return [_capital(name) if name and lead > 0 else name for name, lead in pairs]
+
+    result = spelled(leaning)
+    for _ in range(SWEEPS):
+        result = spelled(leaning + capital_odds(draft, result, cased))
+    return result
+
+
+def _capital(name: str) -> str:
+    return name.upper() if len(name.upper()) == len(name) else name
+
+
+def stop_evidence(draft: Draft, texts: Names, cased: Compiled) -> tuple[list[str], Floats]:
+    """The stops, and (symbols, stops) of evidence for each: only case tells them well apart."""
+    stops = [stop for stop in STOPS if stop in cased.alphabet.symbols]
+    blanks = Blanks(draft, texts, cased)
+    is_stop = np.array([text in stops for text in texts])
+    options = list(dict.fromkeys([*stops, *characters_of(cased)]))
+    evidence = blanks.evidence(blanks.sites[is_stop[draft.symbols[blanks.sites]]], options)
+    return stops, evidence[:, : len(stops)]
+
+
+@lru_cache(8)
+def quotes_of(cased: Compiled) -> dict[str, tuple[str, str]]:
+    """For each folded quote, the opening and closing marks that the language likes best."""
+    found = {}
+    for plain, marks in QUOTES.items():
+        seen = [mark for mark in marks if mark in cased.alphabet.symbols] or [plain]
+        opening, closing = (
+            seen[chances_of([pattern.format(mark) for mark in seen], cased).argmax()]
+            for pattern in (" {}", "{} ")
+        )
+        found[plain] = opening, closing
+    return found

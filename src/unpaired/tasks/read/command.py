@@ -1,0 +1,44 @@
+"""``unpaired read``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from unpaired.cli.prior import resolve_language
+from unpaired.ui import options
+from unpaired.ui.delivery import Delivery
+
+
+@click.command()
+@click.argument("pages", type=options.EXISTING, nargs=-1, required=True, metavar="PAGE...")
+@options.language(required=True)
+@options.known("Rows of group,text, with the numbers from the report of the same pages and seed.")
+@options.output("Write each page here, as NAME.txt and NAME.hocr.", options.FOLDER)
+@options.save
+@options.seed
+@options.of_a_task
+@options.cluster
+def read(
+    pages: tuple[Path, ...],
+    prior: str,
+    known: Path | None,
+    seed: int,
+    jobs: int | None,
+    **wanted: Any,
+) -> None:
+    """Read scanned pages, learning their typeface or alphabet from the pages themselves.
+
+    A PAGE is a PNG, JPEG or TIFF of one upright column, or a folder of them. For ordinary modern
+    print, Tesseract is more accurate.
+    """
+    from unpaired.io.keys import read_key
+    from unpaired.io.scans import pages_of
+    from unpaired.tasks.read import results as transcripts
+    from unpaired.tasks.read.model import PageReader
+
+    delivery, book = Delivery(**wanted), pages_of(pages)
+    transcripts.check(book, delivery, [known, Path(prior)])
+    names = {group.lstrip("#"): text for group, text in read_key(known).items()} if known else None
+    model = PageReader(resolve_language(prior), jobs=jobs, seed=seed, progress=not delivery.quiet)
+    transcripts.deliver(model, book, model._fit(book, names), delivery)

@@ -1,0 +1,58 @@
+"""A learned typeface: groups of like glyphs, each with a name."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.engines.glyphs.metric import Metric, squared_distances
+from unpaired.kernels.shapes import FEATURES
+from unpaired.tasks.read.segments import Segments
+
+GEOMETRY = np.array([1.0, 1.0, 1.3, 1.3], np.float32) * 330  # its weight beside the shape's bytes
+
+
+def features_of(page: Segments, which: Ints | slice = slice(None)) -> Floats:
+    return np.hstack([page.shapes[which], page.geometry[which] * GEOMETRY], dtype=np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Glyphs:
+    metric: Metric
+    """Under which a glyph is usually 1 from its group's centre."""
+    means: Floats
+    """(groups, features)."""
+    counts: Ints
+    names: list[str | None]
+    """Folded; ``None`` for a group that the language cannot name."""
+    confidence: Floats
+    bearings: Floats
+    """(groups, 2): the room that each keeps on its left and right, beyond the usual."""
+    least_space: float
+
+    def only(self, kept: Array) -> Self:
+        names = np.array(self.names, object)[kept].tolist()
+        rest = self.confidence[kept], self.bearings[kept], self.least_space
+        return type(self)(self.metric, self.means[kept], self.counts[kept], names, *rest)
+
+    def distances(self, sizeless: bool = False) -> Floats:
+        """Squared, between the groups."""
+        means = self.means.copy()
+        means[:, FEATURES:] /= 4 if sizeless else 1
+        return squared_distances(*[self.metric(means)] * 2)
+
+    @cached_property
+    def centres(self) -> Floats:
+        return self.metric(self.means)
+
+    @property
+    def heights(self) -> Floats:
+        """(groups, 2): the top and the bottom."""
+        return np.asarray(self.means[:, FEATURES : FEATURES + 2] / GEOMETRY[:2])
+
+    @property
+    def kinds(self) -> Array:
+        """A number for each name."""
+        return np.unique([str(name) for name in self.names], return_inverse=True)[1]

@@ -1,0 +1,155 @@
+"""One page's way from pixels to text, and what can go wrong on it."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from unpaired.core.alphabet import DOUBT
+from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.core.errors import InputError
+from unpaired.core.parallel import CLUSTER, spread
+from unpaired.engines.glyphs.ink import Ink
+from unpaired.engines.substitution.blanks import LINE_END, NOTHING, Blanks
+from unpaired.io.scans import Page
+from unpaired.tasks.read.casing import quotes_of
+from unpaired.tasks.read.font import Font
+from unpaired.tasks.read.segments import Segments, segments_of
+from unpaired.tasks.read.transcribing import Reading, at_body_size, read_page, weigh
+from unpaired.tasks.read.transcripts import Glyph, Line, Transcript, box_of
+
+SHOWN = 0.5  # the least confidence for a glyph to be written as a character
+LEGIBLE = 0.4  # the share of a line with no baseline, or of a page, that must be read to keep it
+FOREIGN = {80: 0.15, 200: 0.4}  # the fit below which a page of so many glyphs is not the language
+
+
+class Scan(NamedTuple):
+    page: Page
+    size: tuple[int, int]
+    segments: Segments | None
+    fault: str = ""
+    """Why the page could not be decoded."""
+
+
+class PageResult(NamedTuple):
+    page: Page
+    transcript: Transcript
+    fault: str = ""
+    fit: float = 0.0
+    """About 1 for prose, and 0 or less for letters in no order."""
+    glyphs: int = 0
+    doubts: int = 0
+    marks: int = 0
+    """The blots that stand in lines, whether or not they were read."""
+    has_columns: bool = False
+
+    @property
+    def has_text(self) -> bool:
+        return self.glyphs - self.doubts > LEGIBLE * self.glyphs
+
+    @property
+    def is_foreign(self) -> bool:
+        if not self.has_text:
+            return self.marks >= min(FOREIGN)
+        return any(self.glyphs >= glyphs and self.fit < fit for glyphs, fit in FOREIGN.items())
+
+    @property
+    def hocr(self) -> str:
+        source = self.page.source
+        return self.transcript.hocr(source.name if isinstance(source, Path) else self.page.name)
+
+
+Done = TypeVar("Done", Scan, PageResult)
+
+
+def over_pages(work: Callable[[Page], Done], pages: list[Page], jobs: int) -> Iterator[Done]:
+    """``spread``, for a cluster whose workers have none of our files."""
+
+    def pageless(page: Page) -> Done:
+        return work(page)._replace(page=page._replace(source=None))
+
+    sent = map(Page.decoded, pages) if CLUSTER.get() else pages
+    for page, done in zip(pages, spread(pageless, sent, jobs), strict=True):
+        yield done._replace(page=page)
+
+
+def type_size(page: Page) -> float | None:
+    try:
+        return Ink.of(page.grey()).size
+    except InputError:
+        return None
+
+
+def scan(page: Page, size: float) -> Scan:
+    """``size`` is that of the book's type, or 0 if it has none."""
+    try:
+        grey = page.grey()
+    except InputError as error:
+        return Scan(page, (0, 0), None, str(error))
+    return Scan(page, (grey.shape[1], grey.shape[0]), segments_of(grey, size) if size else None)
+
+
+def read(font: Font | None, source: Page | Scan) -> PageResult:
+    if isinstance(source, Page):
+        source = scan(source, font.size if font else 0)
+    page, size, segments, fault = source
+    blank = PageResult(page, Transcript(page.name, size, []), fault)
+    if not (font and segments):
+        return blank
+    blank = blank._replace(marks=int(segments.is_whole.sum()), has_columns=segments.has_gutter)
+    prior, glyphs = font.language.in_fold("folded"), font.glyphs
+    segments = at_body_size(segments, glyphs)
+    if not len((reading := read_page(segments, glyphs, prior)).group):
+        return blank
+    group, confidence = weigh(segments, reading, glyphs, prior)
+    confidence *= np.array([text is not None for text in font.texts])[group]
+    is_letter = np.array([(text or "").isalpha() for text in font.texts])[group]
+    confidence[is_letter & _in_number(reading, is_letter, confidence > SHOWN)] *= SHOWN
+    line = segments.line[reading.segment]
+    legible = np.bincount(line, confidence > SHOWN)[line] / np.bincount(line)[line]
+    kept = segments.tidy[line] | (legible > LEGIBLE)  # any other is part of a picture
+    reading, group, confidence = reading.where(kept), group[kept], confidence[kept]
+    fit = Blanks(reading.draft, [*glyphs.names, None], prior).fit()
+    transcript = Transcript(page.name, size, _lines(font, segments, reading, group, confidence))
+    doubts = int((confidence <= SHOWN).sum())
+    return blank._replace(transcript=transcript, fit=fit, glyphs=len(group), doubts=doubts)
+
+
+def _in_number(reading: Reading, is_letter: Array, is_sure: Array) -> Array:
+    """Which glyphs are in a short word that is half unread. Its 1 or 0 may look like a letter."""
+    word = reading.draft.words
+    unread, letters = (np.bincount(word, these)[word] for these in (~is_sure, is_letter & is_sure))
+    return np.asarray((unread >= letters) & (letters < 3))
+
+
+def _lines(font: Font, page: Segments, reading: Reading, group: Ints, chance: Floats) -> list[Line]:
+    quotes = quotes_of(font.language.in_fold("cased"))
+    # A double quote's two marks may have been read one by one, as single quotes or as double.
+    doubled = {a + b: quotes['"'][a != quotes["'"][0]] for a, b in product(*[quotes["'"]] * 2)}
+    doubled |= {2 * mark: mark for mark in quotes['"']}
+    lines: list[Line] = []
+    words: list[list[Glyph]] = [[]]
+    for at, after in enumerate(reading.after.tolist()):
+        text = (chance[at] > SHOWN and font.texts[group[at]]) or DOUBT
+        if reading.group[at] == len(font.texts) and not words[-1]:
+            text = text.title()  # a strange shape that starts a word is most often a rare capital
+        if text in quotes:
+            opens = after == NOTHING and not any(glyph.text.isalnum() for glyph in words[-1])
+            text = quotes[text][not opens]
+        glyph = Glyph(
+            text, int(reading.group[at]), page.box(reading.segment[at]), float(chance[at])
+        )
+        if words[-1] and (double := doubled.get(words[-1][-1].text + text)):
+            box = box_of([words[-1].pop(), glyph])
+            glyph = glyph._replace(text=double, group=len(font.texts), box=box)
+        if words[-1] and text.islower() and (last := words[-1][-1]).text.isupper():
+            words[-1][-1] = last._replace(text=last.text.title())  # letters that touch, as in Ki
+        words[-1].append(glyph)
+        if after == LINE_END:
+            lines.append(Line(words, bool(reading.is_joined[at])))
+            words = [[]]
+        elif after != NOTHING:
+            words.append([])
+    return lines

@@ -1,0 +1,187 @@
+"""Every run of ink that could be one glyph.
+
+Blots are cut wherever they are thin, into atoms. A segment is a run of neighbouring atoms, so it
+may be part of a blot (letters that touch) or several blots (a broken letter, or one with a dot).
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import find_peaks
+
+from unpaired.core.arrays import Array, Floats, Ints, bounds_of
+from unpaired.engines.glyphs.ink import ink_and_unit
+from unpaired.engines.glyphs.lines import Lines, Strokes, find_lines, turned
+from unpaired.kernels.shapes import edge_histograms, slopes_at
+
+THIN, NOTCH, SLIVER = 0.36, 0.07, 0.2  # a cut's most ink, least depth, and least distance to an end
+MOST_ATOMS, WIDEST, WIDEST_GAP = 8, 2.4, 0.42  # of a segment
+MOST_SEGMENTS = 200_000  # a page with more is a texture
+BLUR = 0.13  # added to a segment's spread, so that a dot is not magnified into a shape
+GUTTER = 1.5
+BODY = -0.95, 0.05  # the band in which gaps are measured, as hooks and tails overhang
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """In the order of their first atoms. Lengths are in units of the type's size."""
+
+    start: Ints
+    end: Ints
+    line: Ints
+    sides: Floats
+    """(segments, 2): left and right."""
+    ink: Floats
+    """As a share of a usual blot's."""
+    is_whole: Array
+    """Whether it is what a glyph would be if none touched or broke."""
+    shapes: Array
+    """(segments, features) of bytes, which do not depend on size or place."""
+    geometry: Floats
+    """(segments, 4): the top, the bottom, and the logarithms of the two spreads."""
+    boxes: Ints
+    """(atoms, 4), in the scan's pixels."""
+    tidy: Array
+    """Of each line."""
+
+    def box(self, segment: int) -> list[int]:
+        atoms = self.boxes[self.start[segment] : self.end[segment]]
+        return [*atoms[:, :2].min(axis=0).tolist(), *atoms[:, 2:].max(axis=0).tolist()]
+
+    @property
+    def has_gutter(self) -> bool:
+        """Whether most lines have a wide gap at one place, as between two columns."""
+        sides, line = self.sides[self.is_whole], self.line[self.is_whole]
+        gaps = np.column_stack([sides[:-1, 1], sides[1:, 0]])[np.diff(line) == 0]
+        left, right = gaps[np.diff(gaps)[:, 0] > GUTTER].T
+        crossing = (left[:, None] + GUTTER / 2 > left) & (left[:, None] + GUTTER / 2 < right)
+        return bool(crossing.sum(axis=1).max(initial=0) >= max(0.6 * len(self.tidy), 6))
+
+    def scaled(self, by_line: Floats) -> Self:
+        """As if each line had been set in type so many times larger."""
+        scale = by_line[self.line, None].astype(np.float32)
+        return replace(
+            self,
+            sides=self.sides * scale,
+            ink=self.ink * scale[:, 0] ** 2,
+            geometry=scaled_geometry(self.geometry, scale),
+        )
+
+    def find(self, start: Ints, end: Ints) -> Ints:
+        """The segments with these ends, or -1."""
+        keys, wanted = (
+            a * (len(self.boxes) + 1) + b for a, b in [(self.start, self.end), (start, end)]
+        )
+        found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        return np.where(keys[found] == wanted, found, -1)
+
+
+def scaled_geometry(geometry: Floats, scale: Floats) -> Floats:
+    return np.hstack([geometry[:, :2] * scale, geometry[:, 2:] + np.log(scale)])
+
+
+def segments_of(grey: Array, usual_size: float) -> Segments | None:
+    """``None`` if the page has no line of text."""
+    ink, unit = ink_and_unit(grey, usual_size)
+    if not (lines := find_lines(ink, unit)):
+        return None
+    atoms, blot = _atoms(lines, unit)
+    line, (left, right) = lines.line[blot], atoms.span(atoms.along)
+    start, end, is_whole = _runs(line, blot, left, right)
+    if len(start) > MOST_SEGMENTS:
+        return None
+
+    def over(reduce: np.ufunc, values: Array) -> Floats:
+        """Each segment's least, greatest or total of a value that atoms have."""
+        return reduce.reduceat(np.append(values, 0), np.column_stack([start, end]).ravel())[::2]
+
+    def mean(values: Floats) -> Floats:
+        return np.asarray(over(np.add, np.bincount(atoms.blot, values)) / pixels)
+
+    pixels = over(np.add, np.bincount(atoms.blot))
+    centres = [mean(values) for values in (atoms.along, atoms.down)]
+    spreads = [
+        np.sqrt(mean(values**2) - centre**2 + BLUR**2)
+        for values, centre in zip((atoms.along, atoms.down), centres, strict=True)
+    ]
+    slopes = np.column_stack(turned(*slopes_at(ink.labels > 0, atoms.x, atoms.y), lines.skew))
+    is_edge = np.hypot(*slopes.T) > 1
+    shapes = edge_histograms(
+        np.column_stack([atoms.along, atoms.down, slopes])[is_edge],
+        bounds_of(np.bincount(atoms.blot, is_edge).astype(int))[np.column_stack([start, end])],
+        np.column_stack(centres + spreads),
+    )
+    top, bottom = atoms.span(atoms.down)
+    geometry = [over(np.minimum, top), over(np.maximum, bottom), *np.log(spreads)]
+    in_body = np.where((atoms.down > BODY[0]) & (atoms.down < BODY[1]), atoms.along, np.nan)
+    sides = []
+    for reduce, whole in (np.fmin, left), (np.fmax, right):
+        body, full = over(reduce, reduce.reduceat(in_body, atoms.firsts)), over(reduce, whole)
+        sides.append(np.where(np.isnan(body), full, body))
+    (x0, x1), (y0, y1) = atoms.span(atoms.x), atoms.span(atoms.y)
+    return Segments(
+        start,
+        end,
+        line[start],
+        np.column_stack(sides),
+        pixels / np.median(pixels[is_whole]),
+        is_whole,
+        shapes,
+        np.column_stack(geometry).astype(np.float32),
+        (np.column_stack([x0, y0, x1 + 1, y1 + 1]) / ink.zoom).round().astype(int),
+        lines.tidy,
+    )
+
+
+def _atoms(lines: Lines, unit: float) -> tuple[Strokes, Ints]:
+    """The blots cut at their thin places and put in reading order, and the blot of each part."""
+    strokes, margin = lines.strokes, round(SLIVER * unit)
+    left, right = strokes.span(strokes.x)
+    # All the blots' column profiles, side by side.
+    origins = bounds_of(right - left + 1 + margin)
+    column = (origins[:-1] - left)[strokes.blot] + strokes.x
+    profile = gaussian_filter1d(np.bincount(column, minlength=origins[-1]) / unit, unit / 32)
+    cuts = find_peaks(-profile, height=-THIN, prominence=NOTCH, distance=margin, wlen=3 * unit)[0]
+    owner = np.searchsorted(origins, cuts, "right") - 1
+    cuts = cuts[(cuts >= origins[owner] + margin) & (cuts < origins[owner + 1] - 2 * margin)]
+    edges = np.sort(np.concatenate([origins[:-1], cuts]))
+    atom, blot = (
+        np.searchsorted(a, b, "right") - 1 for a, b in [(edges, column), (origins, edges)]
+    )
+    middle = np.bincount(atom, strokes.along) / np.bincount(atom)
+    order = np.lexsort((middle, lines.line[blot]))
+    return strokes.regrouped(np.argsort(order)[atom]), blot[order]
+
+
+def _runs(line: Ints, blot: Ints, left: Floats, right: Floats) -> tuple[Ints, Ints, Array]:
+    count, places = len(line), np.arange(len(line))
+    # A whole glyph ends where no blot goes on, and the next is not above or below it.
+    last, low, high = (
+        np.zeros(blot.max() + 1, int),
+        *np.full((2, blot.max() + 1), [[np.inf], [-np.inf]]),
+    )
+    for reduce, into, values in (
+        (np.maximum, last, places),
+        (np.minimum, low, left),
+        (np.maximum, high, right),
+    ):
+        reduce.at(into, blot, values)
+    a, b = blot[:-1], blot[1:]
+    shared = np.minimum(high[a], high[b]) - np.maximum(low[a], low[b])
+    stacked = shared > 0.5 * np.minimum((high - low)[a], (high - low)[b])
+    goes_on = np.maximum.accumulate(last[blot])[:-1] > places[:-1]
+    parted = (np.diff(line) != 0) | ~(stacked | goes_on)
+    wholes = np.flatnonzero(np.concatenate([[True], parted, [True]]))
+    whole_keys = wholes[:-1] * (count + 1) + wholes[1:]
+
+    keys, start, reach = [whole_keys], places, right
+    for length in range(1, MOST_ATOMS + 1):
+        keys.append(start * (count + 1) + start + length)
+        added = np.minimum(start + length, count - 1)
+        fits = (start + length < count) & (line[added] == line[start])
+        fits &= (left[added] - reach < WIDEST_GAP) & (right[added] - left[start] < WIDEST)
+        start, reach = start[fits], np.maximum(reach, right[added])[fits]
+    unique = np.unique(np.concatenate(keys))
+    return *np.divmod(unique, count + 1), np.isin(unique, whole_keys)

@@ -1,0 +1,68 @@
+"""A page reader's HTML report: each group of glyphs, and lines of the scans above their text."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from unpaired.core.alphabet import DOUBT
+from unpaired.core.arrays import Array
+from unpaired.core.atomic import PathLike
+from unpaired.core.report import Report
+from unpaired.io.scans import Page
+from unpaired.tasks.read.model import PageReader
+from unpaired.tasks.read.pages import PageResult
+from unpaired.tasks.read.transcripts import Line, box_of
+from unpaired.ui.html import picture, write_page
+
+EXAMPLES, PAGES, LINES, MARGIN = 3, 4, 8, 3
+SURE = 0.9
+
+
+@dataclass
+class Gallery:
+    """Where the examples are. Their pixels are fetched at the end, a page at a time."""
+
+    pages: dict[str, Page] = field(default_factory=dict)
+    glyphs: dict[int, list[tuple[str, list[int]]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    lines: dict[str, list[Line]] = field(default_factory=dict)
+
+    def add(self, result: PageResult) -> None:
+        name, lines = result.page.name, result.transcript.lines
+        for glyph in (glyph for line in lines for glyph in line.glyphs):
+            if len(self.glyphs[glyph.group]) < EXAMPLES:
+                self.glyphs[glyph.group].append((name, glyph.box))
+                self.pages[name] = result.page
+        if lines and len(self.lines) < PAGES:
+            self.lines[name], self.pages[name] = lines[:LINES], result.page
+
+
+def write_pages(path: PathLike, model: PageReader, gallery: Gallery, report: Report) -> None:
+    examples: dict[int, list[str]] = defaultdict(list)
+    lines = defaultdict(list)
+    for name, page in gallery.pages.items():
+        grey = page.grey()
+        for group, places in gallery.glyphs.items():
+            examples[group] += [_crop(grey, box) for where, box in places if where == name]
+        for line in gallery.lines.get(name, []):
+            lines[page.label].append((_crop(grey, box_of(line.glyphs)), line.words))
+    font = model._font
+    counts = font.glyphs.counts.tolist() if font else []
+    groups = [(at, model.mapping_.get(at), n, examples[at]) for at, n in enumerate(counts)]
+    write_page(
+        path,
+        "tasks/read/view.html",
+        report,
+        measure="fit",
+        language=font.language.name if font else "",
+        named=[group for group in groups if group[1] is not None and group[3]],
+        nameless=[group for group in groups if group[1] is None and group[3]],
+        lines=lines,
+        sure=SURE,
+        doubt=DOUBT,
+    )
+
+
+def _crop(grey: Array, box: list[int]) -> str:
+    left, top = (max(side - MARGIN, 0) for side in box[:2])
+    return picture(grey[top : box[3] + MARGIN, left : box[2] + MARGIN])

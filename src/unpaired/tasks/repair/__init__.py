@@ -1,0 +1,1 @@
+"""Repairing PDFs whose text extracts as garbage."""

@@ -1,0 +1,60 @@
+"""``unpaired repair``."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from unpaired.cli.prior import resolve_language
+from unpaired.core.errors import InputError
+from unpaired.ui import options
+from unpaired.ui.delivery import Delivery, view_of
+from unpaired.ui.terminal import exit_by, tell
+
+
+@click.command()
+@click.argument("file", type=options.EXISTING_FILE)
+@options.language(required=False)
+@options.known("Rows of font:code,text. A key saved with -o is such a file.")
+@click.option("--check", is_flag=True, help="Only say which fonts are broken.")
+@options.output("Write the repaired PDF here (.pdf), its text (.txt) or the key (.csv, .tsv).")
+@options.seed
+@options.of_a_task
+def repair(
+    file: Path,
+    prior: str | None,
+    known: Path | None,
+    check: bool,
+    seed: int,
+    jobs: int | None,
+    **wanted: Any,
+) -> None:
+    """Repair a PDF that looks fine but extracts as garbage, or text with (cid:N) codes in it.
+
+    FILE is never changed. A glyph that stays uncertain becomes U+FFFD, and is listed.
+    """
+    from unpaired.io.keys import read_key
+    from unpaired.tasks.repair.model import SIGNED, SUFFIXES, repair_pdf
+
+    delivery = Delivery(**wanted)
+    if check and delivery.output:
+        raise InputError("--check writes nothing; leave out either it or -o")
+    is_text = file.suffix.lower() == ".txt"  # which cannot become a PDF
+    delivery.check(SUFFIXES[is_text:], [file, known, Path(prior) if prior else None])
+    language, key = prior and resolve_language(prior), known and read_key(known)
+    result = repair_pdf(file, prior=language, known=key, jobs=jobs, seed=seed)
+    found: dict[str, Any] = {
+        "fonts": result.fonts,
+        "language": result.language,
+        "mapping": result.mapping,
+    }
+    if check:
+        listing = "".join(f"{status}\t{font}\n" for font, status in result.fonts.items())
+        replace(delivery, quiet=True).send(result.report, found, listing, view=view_of(result))
+        return
+    if delivery.quiet and any(finding.text == SIGNED for finding in result.report.evidence):
+        tell(SIGNED)
+    found["output"] = result.text
+    delivery.send(result.report, found, result.text, write=result.save, view=view_of(result))
+    exit_by(result.verdict)

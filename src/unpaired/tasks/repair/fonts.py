@@ -1,0 +1,172 @@
+"""Which fonts are broken, and a first reading of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from unpaired.core.arrays import Array, Ints
+from unpaired.engines.substitution.blanks import (
+    LINE_END,
+    NOTHING,
+    SPACE,
+    Blanks,
+    Draft,
+    Names,
+    foreign_letters,
+)
+from unpaired.engines.substitution.first_names import first_names
+from unpaired.priors.folds import MARK, fold, script_of
+from unpaired.priors.language import Language
+from unpaired.tasks.repair.coded import CodedText
+from unpaired.tasks.repair.looks import PLAINLY, Looks
+from unpaired.tasks.repair.specimens import CHARACTERS
+
+Status = Literal["sound", "partly mapped", "unmapped", "wrongly mapped", "symbols", "doubtful"]
+
+CERTAIN_FIT, POOR_FIT = 0.7, 0.3  # no other language is tried past the first
+LEAST_CIPHER, LEAST_TEXT = 8, 100  # different codes, and codes in all
+_IS_ASCII = np.array([c.isascii() and c.isalnum() for c in CHARACTERS])
+_IS_DIGIT = np.char.isdecimal(CHARACTERS)
+_IS_USUAL = np.array([c.isascii() or c in "“”‘’–—" for c in CHARACTERS])
+
+
+@dataclass(frozen=True, eq=False)
+class Examination:
+    text: CodedText
+    languages: Sequence[Language]
+
+    @cached_property
+    def looks(self) -> Looks:
+        return Looks.of(self.text)
+
+    @cached_property
+    def draft(self) -> Draft:
+        kinds = {
+            s: LINE_END if "\n" in s else SPACE if s else NOTHING for s in set(self.text.separators)
+        }
+        return Draft(self.text.symbols, np.array([kinds[s] for s in self.text.separators]))
+
+    def fit(self, names: Names, language: Language, codes: Ints | None = None) -> float:
+        """Of the text in these ``codes``, or in all. What is not named counts as fitting 0."""
+        kept = np.array([name != " " for name in names])
+        kept &= codes is None or np.isin(np.arange(len(names)), codes)
+        if not len((draft := self.draft.only(kept)).symbols):
+            return 0.0
+        bare = [name and "".join(fold(c, "bare") for c in name) for name in names]
+        named = np.array([name is not None for name in names])[draft.symbols].mean()
+        return float(Blanks(draft, bare, language.in_fold("bare")).fit() * named)
+
+    def language_of(self, names: Names, codes: Ints | None = None) -> tuple[Language, float]:
+        fits: list[float] = []
+        for language in self.languages:
+            if max(fits, default=0) < CERTAIN_FIT:
+                fits.append(self.fit(names, language, codes))
+        return self.languages[int(np.argmax(fits))], max(fits)
+
+    def suspects(self, own: Ints) -> Ints:
+        """Those of a font's codes whose map is missing or in doubt."""
+        mapped = [code.mapped for code in self.text.codes]
+        missing = np.array([mapped[at] is None for at in own])
+        unsuited = np.array([not self._suits(at, mapped[at]) for at in own.tolist()]) & ~missing
+        judged = (~missing).sum()
+        if self.looks.are_ordinary(own) and 3 * unsuited.sum() <= judged:
+            belied = np.array([self._belies(at, mapped[at]) for at in own.tolist()])
+            return np.asarray(own[missing | belied | self._wrong_digits(own)])
+        if self._is_other_script(own):
+            return np.asarray(own[missing])
+        # The shapes are against the map, or say nothing. Small capitals still read as language.
+        needed = (
+            CERTAIN_FIT if self.looks.are_ordinary(own) else POOR_FIT if self.is_long(own) else None
+        )
+        if judged and needed and self.language_of(mapped, own)[1] < needed:
+            return own
+        return np.asarray(own[missing | self._wrong_digits(own)])
+
+    def is_long(self, codes: Ints) -> bool:
+        """Whether there is enough text to solve as a cipher."""
+        return len(codes) >= LEAST_CIPHER and bool(self.text.counts[codes].sum() >= LEAST_TEXT)
+
+    def belies_digit(self, code: int) -> bool:
+        """Whether it is mapped to a digit, and plainly drawn as another."""
+        text = self.text.codes[code].mapped or ""
+        is_digit = self.looks.squares[code, _IS_DIGIT].min() < PLAINLY
+        return bool(text.isdecimal() and is_digit and self._belies(code, text))
+
+    def first_reading(
+        self, fixed: Names, is_open: Array, rng: np.random.Generator, jobs: int
+    ) -> tuple[list[str | None], Language, float | None]:
+        """By shape where the type is ordinary, else by the font's tables, else as a cipher.
+
+        Also gives the language, and the cipher's lead over chance if one was solved.
+        """
+        names, unread = list(fixed), []
+        for own in self.text.fonts.values():
+            mine = own[is_open[own]].tolist()
+            if self.looks.are_ordinary(own):
+                continue
+            for at in mine:
+                names[at] = self.text.codes[at].own
+            if self.is_long(np.array(mine, int)) and self.language_of(names, own)[1] < POOR_FIT:
+                unread += mine
+        if unread:
+            seen = enumerate(self._by_shape(names, is_open, self.languages[0]))
+            known = [None if at in unread else name or MARK for at, name in seen]
+            draft = self.draft.only(np.array([name != " " for name in known]))
+            found = first_names(draft, known, self.languages, True, rng, jobs)
+            names = [found.names[at] if at in unread else name for at, name in enumerate(names)]
+            return self._by_shape(names, is_open, found.language), found.language, found.lead
+        # A shape may be of two scripts, so each language reads the shapes in its own.
+        readings: list[tuple[float, list[str | None], Language]] = []
+        for language in self.languages:
+            if all(fit < CERTAIN_FIT for fit, _, _ in readings):
+                read = self._by_shape(names, is_open, language)
+                readings.append((self.fit(read, language), read, language))
+        return *max(readings, key=lambda reading: reading[0])[1:], None
+
+    def _by_shape(self, names: Names, is_open: Array, language: Language) -> list[str | None]:
+        bare = language.in_fold("bare")
+        letters = set(bare.alphabet.array[~foreign_letters(bare)].tolist())
+        is_native = np.array([c.isalpha() and fold(c[0], "bare") in letters for c in CHARACTERS])
+        handicap, result = np.where(is_native, 1.0, np.where(_IS_USUAL, 1.3, 3.0)), list(names)
+        for own in self.text.fonts.values():
+            if self.looks.are_ordinary(own):
+                for at in own[is_open[own]].tolist():
+                    result[at] = CHARACTERS[((self.looks.squares[at] + 0.7) * handicap).argmin()]
+        return result
+
+    def _suits(self, code: int, text: str | None) -> bool:
+        if self.looks.is_blank[code]:
+            return text == " "
+        return text is not None and self.looks.suits(code, text)
+
+    def _wrong_digits(self, own: Ints) -> Array:
+        """All of a font's digits if any looks wrong, since no language would show the error."""
+        squares, texts = self.looks.squares[own], [self.text.codes[at].mapped or "" for at in own]
+        nearest = squares[:, _IS_DIGIT].min(axis=1)
+        is_digit = (nearest < PLAINLY) & (nearest <= squares[:, _IS_ASCII].min(axis=1))
+        as_mapped = np.array([self.looks.distance(*pair) for pair in zip(own, texts, strict=True)])
+        said_digit = np.array([text.isascii() and text.isdecimal() for text in texts])
+        is_other = is_digit & (as_mapped > 1.5 * nearest + 0.7) & np.char.not_equal(texts, "")
+        # A letter of any script may look like a digit, but not several of them.
+        is_wrong = (is_other & said_digit).any() or is_other.sum() >= 3
+        return np.asarray((said_digit | is_other) & is_wrong)
+
+    def _is_other_script(self, own: Ints) -> bool:
+        """Whether both the map and the shapes are of a script for which there is no specimen."""
+        texts = [text for at in own if (text := self.text.codes[at].mapped or "").isalpha()]
+        scripts = Counter(script_of(text) for text in texts if text not in CHARACTERS)
+        script, count = max(scripts.items(), key=lambda pair: pair[1], default=("", 0))
+        is_ours = script in {script_of(language.commonest_letter) for language in self.languages}
+        is_strange = self.looks.is_drawn[own].any() and not self.looks.are_ordinary(own)
+        return bool(is_strange and not is_ours and 2 * count > len(own))
+
+    def _belies(self, code: int, text: str | None) -> bool:
+        """Whether the glyph is plainly a letter or digit, and nothing like ``text``."""
+        if not (text and text.isascii() and len(text) == 1):
+            return False  # of other characters there may be no specimen
+        nearest = self.looks.squares[code, _IS_ASCII].min()
+        return bool(nearest < PLAINLY and self.looks.distance(code, text) > 3 * nearest + 3)

@@ -1,0 +1,30 @@
+"""A repair's HTML report: each broken font's glyphs with their new text, and the text."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from unpaired.core.alphabet import DOUBT
+from unpaired.core.atomic import PathLike
+from unpaired.tasks.repair.model import Repair
+from unpaired.ui.html import picture, write_page
+
+EXCERPT, MOST_GLYPHS = 4000, 1500
+
+
+def write_repaired(path: PathLike, repair: Repair) -> None:
+    outcome, fonts = repair._outcome, defaultdict(list)
+    codes, pictures, texts = outcome.text.codes, outcome.text.pictures, outcome.texts
+    for at in sorted(outcome.listed[:MOST_GLYPHS], key=lambda at: texts[at] or ""):
+        drawn = pictures is not None and picture(np.uint8(255) * ~pictures[at, 16:84, 8:72])
+        fonts[codes[at].font].append((codes[at], texts[at], outcome.mended.confidence[at], drawn))
+    write_page(
+        path,
+        "tasks/repair/view.html",
+        repair.report,
+        fonts=fonts,
+        statuses=repair.fonts,
+        repaired=outcome.repaired,
+        excerpt=repair.text[:EXCERPT].replace("\f", "\n").split(DOUBT),
+        doubt=DOUBT,
+    )

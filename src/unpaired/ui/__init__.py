@@ -1,0 +1,1 @@
+"""What commands share: options, inputs, output, the terminal and HTML."""

@@ -1,0 +1,118 @@
+"""The flags that commands share, so that each means the same everywhere."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from unpaired.core.errors import InputError
+
+EXISTING = click.Path(exists=True, path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE_OR_STDIN = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+TARGET = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE_OR_FOLDER = click.Path(path_type=Path)
+
+save = click.option("--save", type=TARGET, metavar="MODEL", help="Save the model, for `apply`.")
+report = click.option("--report", type=TARGET, metavar="FILE.html", help="Write an HTML report.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+seed = click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="The same seed gives the same result. [default: 0]",
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Threads. [default: one a core]"
+)
+device = click.option(
+    "--device",
+    default="auto",
+    metavar="NAME",
+    help="cpu, cuda, cuda:1 and so on. [default: CUDA if there is one]",
+)
+quiet = click.option("--quiet", is_flag=True, help="Show no progress or summary.")
+
+
+def output(meaning: str, kind: click.Path = TARGET) -> Callable[[Any], Any]:
+    return click.option("-o", "--output", type=kind, help=meaning)
+
+
+def cluster(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def connected(cluster: str | None, **flags: Any) -> None:
+        import unpaired
+
+        with nullcontext() if cluster is None else unpaired.on_cluster(cluster):
+            command(**flags)
+
+    meaning = "Share the work among the workers of this Dask scheduler."
+    return click.option("--cluster", metavar="ADDRESS", help=meaning)(connected)
+
+
+def device_name(name: str) -> str:
+    """``name``, once it is known to be here; a cluster's workers look for themselves."""
+    from unpaired.core.parallel import CLUSTER
+    from unpaired.nn.devices import choose_device
+
+    if not CLUSTER.get():
+        choose_device(name)
+    return name
+
+
+def of_a_task(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags of every command that gives a verdict."""
+    return report(as_json(jobs(quiet(command))))
+
+
+def folder(default: str, meaning: str) -> Callable[[Any], Any]:
+    return click.option(
+        "-o", "--output", "folder", type=FOLDER, default=default, show_default=True, help=meaning
+    )
+
+
+def language(required: bool) -> Callable[[Any], Any]:
+    meaning = "A language code, a saved prior, or a file of text."
+    meaning += "" if required else " [default: detected]"
+    return click.option("--prior", required=required, metavar="PRIOR", help=meaning)
+
+
+def known(meaning: str) -> Callable[[Any], Any]:
+    return click.option("--known", type=EXISTING_FILE, metavar="CSV", help=meaning)
+
+
+def steps(meaning: str) -> Callable[[Any], Any]:
+    return click.option("--steps", type=click.IntRange(min=1), metavar="N", help=meaning)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse, before any work is done, a folder that can be neither written nor made."""
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{folder}: it may not be written; choose another place with -o")
+
+
+def check_targets(targets: Iterable[Path | None], sources: Iterable[Path | None]) -> None:
+    """Refuse, before any work is done, a file that cannot or must not be written."""
+    taken = {Path(os.path.realpath(source)) for source in sources if source}
+    for target in filter(None, targets):
+        place = Path(os.path.realpath(target))  # resolve() raises on a loop of links
+        if place in taken:
+            raise InputError(
+                f"{target}: it is already an input or another output; choose a new name"
+            )
+        if place.is_symlink():
+            raise InputError(f"{target}: it is a link that leads nowhere; choose a new name")
+        if place.is_dir():
+            raise InputError(f"{target}: it is a folder; give a file's name")
+        if not place.parent.is_dir():
+            raise InputError(f"{target}: there is no folder {target.parent}; create it first")
+        if not os.access(place if place.exists() else place.parent, os.W_OK):
+            raise InputError(f"{target}: it may not be written; choose another place")
+        taken.add(place)

@@ -1,1 +1,0 @@
-"""Reports, for the terminal and the browser."""
