@@ -13,6 +13,7 @@ from unpaired.core.items import Items
 from unpaired.nn.devices import seeded
 from unpaired.nn.networks import default_architecture
 from unpaired.nn.training import Trainer, balanced_batches, predict_logits
+from unpaired.tasks.classify.context import BALANCE
 from unpaired.tasks.classify.methods import LABEL_RATE, usual_steps
 
 TASKS = {
@@ -37,7 +38,9 @@ def supervised(work: workloads.Workload, seed: int) -> tuple[float, float]:
         )
         trainer = Trainer(network, items, augment, usual_steps(len(items)), LABEL_RATE, CPU)
         every = np.arange(len(targets))
-        for batch in balanced_batches(every, targets, frequencies, trainer.steps, rng):
+        for batch in balanced_batches(
+            every, targets, frequencies ** (BALANCE - 1), trainer.steps, rng
+        ):
             trainer.step(*batch)
     seconds = time.perf_counter() - began
     guesses = predict_logits(trainer.network, Items.of(work.test_items), CPU).argmax(axis=1)

@@ -60,11 +60,14 @@ def flags(command, path):
     for option in (p for p in command.params if isinstance(p, click.Option)):
         choices = "|".join(getattr(option.type, "choices", ()))
         yield " ".join(filter(None, [path, *option.opts, choices]))
-    for name, inner in getattr(command, "commands", {}).items():
-        yield from flags(inner, f"{path} {name}")
+    for name in command.list_commands(None) if isinstance(command, click.Group) else ():
+        yield from flags(command.get_command(None, name), f"{path} {name}")
+
+
+def surface():
+    return sorted({*python_names(), *fitted_names(), *flags(main, "unpaired")})
 
 
 def test_the_public_surface_is_the_listed_one():
     """A line may be added to the list, or gain an optional part. None may be taken away."""
-    listed = Path(__file__).with_name("public.txt").read_text().splitlines()
-    assert sorted({*python_names(), *fitted_names(), *flags(main, "unpaired")}) == listed
+    assert surface() == Path(__file__).with_name("public.txt").read_text().splitlines()

@@ -16,12 +16,7 @@ from unpaired.cli.demo import demo
 from unpaired.cli.prior import prior
 from unpaired.cli.reproduce import reproduce
 from unpaired.core.errors import InputError
-from unpaired.tasks.adapt.command import adapt
-from unpaired.tasks.align.command import align
-from unpaired.tasks.classify.command import classify
-from unpaired.tasks.decipher.command import decipher
-from unpaired.tasks.read.command import read
-from unpaired.tasks.repair.command import repair
+from unpaired.core.registry import TASKS
 from unpaired.ui.terminal import harmless, tell
 
 INTERRUPTED = 130
@@ -35,7 +30,15 @@ class _Refusal(click.ClickException):
 
 
 class _Commands(click.Group):
-    """Turns what a user can cause into a message, not a traceback."""
+    """Finds tasks' commands in the registry, and turns what a user can cause into a message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*self.commands, *(task.command for task in TASKS if task.command)])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
+        tasks = (task for task in TASKS if task.command == cmd_name)
+        found = (getattr(task.module("command"), cmd_name) for task in tasks)
+        return next(found, self.commands.get(cmd_name))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -64,7 +67,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[adapt, align, apply, classify, decipher, demo, prior, read, repair, reproduce],
+    commands=[apply, demo, prior, reproduce],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="unpaired")

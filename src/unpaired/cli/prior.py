@@ -1,4 +1,4 @@
-"""``unpaired prior``, and what ``--prior`` accepts."""
+"""``unpaired prior``."""
 
 import json
 from pathlib import Path
@@ -8,73 +8,11 @@ import click
 
 from unpaired.core.errors import InputError, naming
 from unpaired.ui import options, terminal
+from unpaired.ui.priors import ORDER, build_ngram, resolve_prior, summary_of
 
 if TYPE_CHECKING:
     from unpaired.io.outputs import Split
     from unpaired.priors.lstm import LSTMPrior
-    from unpaired.priors.ngram import NGramPrior
-
-ORDER = 4
-CIPHER_ORDER = 6  # as the bundled languages have
-
-
-def resolve_prior(name: str) -> Any:
-    """A language code, a saved prior, or a file of example outputs."""
-    from unpaired.core.modelfile import is_model_file
-    from unpaired.priors.bundled import is_language, load_prior
-
-    if is_language(name) or not Path(name).is_file() or is_model_file(Path(name)):
-        return load_prior(name)
-    return _build([Path(name)])
-
-
-def resolve_language(name: str) -> Any:
-    """``resolve_prior`` for a cipher: a code is left unread, and prose is counted in all forms."""
-    from unpaired.core.modelfile import is_model_file
-    from unpaired.priors.bundled import is_language
-    from unpaired.priors.ngram import table_of
-
-    if is_language(name):
-        return name
-    found = resolve_prior(name)
-    with naming(name):
-        alphabet = table_of(found).alphabet
-    letters = sum(str(symbol).isalpha() for symbol in alphabet.symbols)
-    if alphabet.unit == "characters" and letters > 1 and not is_model_file(Path(name)):
-        return _build([Path(name)], CIPHER_ORDER, "letters")
-    return found
-
-
-def summary_of(prior: "NGramPrior") -> str:
-    """One line that lets a user see whether the classes are the ones they meant."""
-    from unpaired.priors.ngram import table_of
-
-    alphabet = table_of(prior).alphabet
-    line = f"{len(alphabet):,} {alphabet.unit} ({alphabet.listing()})"
-    if prior.form is None and {"e", "E", " ", "."} <= set(alphabet.symbols):
-        line += "; for letters alone, use `unpaired prior build --form letters`"
-    return line
-
-
-def _build(
-    files: list[Path],
-    order: int = ORDER,
-    form: str | None = None,
-    split: "Split | None" = None,
-    jobs: int | None = None,
-) -> "NGramPrior":
-    from unpaired.io.outputs import read_outputs, read_prose
-    from unpaired.priors.ngram import NGramPrior
-
-    if form and split:
-        raise InputError("--form reads prose by characters; give either it or --split")
-    outputs = (
-        [read_prose(file) for file in files]
-        if form
-        else [sequence for file in files for sequence in read_outputs(file, split)]
-    )
-    with naming(", ".join(map(str, files))):
-        return NGramPrior(order, form=form, jobs=jobs).fit(outputs)
 
 
 def _train(files: tuple[Path, ...], **settings: Any) -> "LSTMPrior":
@@ -140,7 +78,7 @@ def build(
         return
     if steps:
         raise InputError("--steps is for --kind lstm; leave it out")
-    built = _build(list(files), order or ORDER, form, split, means["jobs"])
+    built = build_ngram(list(files), order or ORDER, form, split, means["jobs"])
     built.save(output)
     terminal.tell(f"Saved an ngram prior of order {built.order} over {summary_of(built)}.", quiet)
 

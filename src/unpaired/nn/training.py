@@ -11,7 +11,6 @@ from unpaired.core.arrays import Floats, Ints
 from unpaired.core.errors import InputError
 from unpaired.core.items import Items
 from unpaired.nn.augment import Augment
-from unpaired.tasks.classify.context import BALANCE
 
 BATCH = 128
 WEIGHT_DECAY = 0.05
@@ -53,10 +52,10 @@ class Trainer:
 
 
 def balanced_batches(
-    indices: Ints, targets: Floats, frequencies: Floats, count: int, rng: np.random.Generator
+    indices: Ints, targets: Floats, class_weights: Floats, count: int, rng: np.random.Generator
 ) -> Iterator[tuple[Ints, Floats]]:
-    """``count`` batches of items and targets, with the classes evened out as ``BALANCE`` says."""
-    weighted = targets * frequencies ** (BALANCE - 1)
+    """``count`` batches of items and targets, drawn in proportion to ``class_weights``."""
+    weighted = targets * class_weights
     weights = weighted.sum(axis=1)
     # Evenly spaced draws give each item its share to within one, which random draws would not.
     marks = (np.arange(count * BATCH) + rng.random()) / (count * BATCH) * weights.sum()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from unpaired.core import modelfile
+from unpaired.core import modelfile, registry
 from unpaired.core.atomic import PathLike
 from unpaired.core.errors import InputError
 from unpaired.priors import ngram
@@ -41,11 +41,9 @@ def load_prior(source: PathLike) -> Any:
             "check the name, or make a prior with `unpaired prior build`"
         )
     with modelfile.read(source) as saved:
-        if saved.kind == "lstm":
-            from unpaired.priors import lstm  # torch, which an n-gram prior does not need
-
-            return lstm.from_saved(saved)
-        return ngram.from_saved(saved)
+        if saved.kind not in registry.PRIORS:
+            raise InputError(f"this is a saved {saved.kind}, not a prior; give a prior")
+        return registry.class_of(saved.kind)._from_saved(saved)
 
 
 def is_language(name: str) -> bool:

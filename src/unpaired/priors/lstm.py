@@ -10,8 +10,8 @@ from torch import Tensor
 
 from unpaired.core import limits, modelfile
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.core.atomic import PathLike
 from unpaired.core.errors import InputError, whole_number
+from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.items import Items, Shape, image_shape
 from unpaired.core.parallel import Shared, generator
 from unpaired.core.progress import progress_bar
@@ -58,7 +58,7 @@ class ImageModel(Shared):
     """Their ``displacement_costs``."""
 
 
-class LSTMPrior:
+class LSTMPrior(Estimator):
     """A distribution over images: an LSTM predicts each row from the rows above it.
 
     It is trained by binary cross-entropy, with the pixels scaled from their range to 0 to 1.
@@ -89,7 +89,7 @@ class LSTMPrior:
         self.hidden, self.layers, self.steps = hidden, layers, steps
         self.device, self.jobs, self.seed, self.progress = device, jobs, seed, progress
 
-    def fit(self, images: Any) -> Self:
+    def fit(self, images: Any, y: None = None) -> Self:
         """Learn from an array of equally sized images: grey, or with channels first or last."""
         items = Items.stacked(images)
         scale, rng, device = _scale_of(items), generator(self.seed), choose_device(self.device)
@@ -111,9 +111,15 @@ class LSTMPrior:
         model = model_of(self)
         return -_costs(model.network, model.scale, model.scale.check(images))
 
-    def save(self, path: PathLike) -> None:
-        """Write the prior for ``load_prior`` and ``unpaired adapt``."""
-        modelfile.write(path, to_saved(self))
+    def _contents(self) -> Contents:
+        return to_saved(self)[1:]
+
+    @classmethod
+    def _from_saved(cls, saved: modelfile.Saved) -> Any:
+        return from_saved(saved)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
 
     @torch.enable_grad()
     def _train(self, network: RowModel, items: Items, scale: Scale, batches: Ints) -> None:
@@ -150,8 +156,7 @@ def model_of(prior: object) -> ImageModel:
             f"the prior must be an LSTMPrior, not {type(prior).__name__}; use "
             "LSTMPrior().fit(images) or `unpaired prior build --kind lstm`"
         )
-    if not hasattr(prior, "_model"):
-        raise InputError("the prior is not fitted; call its fit(images) first")
+    prior._check_fitted()
     return prior._model
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from unpaired.core import limits, modelfile
 from unpaired.core.alphabet import Alphabet, as_sequences, as_symbols
 from unpaired.core.arrays import Array
-from unpaired.core.atomic import PathLike
 from unpaired.core.errors import InputError, refuse_file_name, whole_number
+from unpaired.core.estimator import Contents, Estimator
 from unpaired.kernels import trie
 from unpaired.priors.forms import FORMS, in_form
 from unpaired.priors.table import CountTable
@@ -19,7 +19,7 @@ KIND = "ngram"
 VERBATIM = "verbatim"  # the name of the one table of a prior that has no form
 
 
-class NGramPrior:
+class NGramPrior(Estimator):
     """A distribution over sequences in which each symbol depends on the ``order - 1`` before it.
 
     The counts are smoothed by interpolated modified Kneser–Ney, so every sequence over the
@@ -55,7 +55,7 @@ class NGramPrior:
         self.alphabet = alphabet
         self.jobs = jobs
 
-    def fit(self, outputs: Any) -> Self:
+    def fit(self, outputs: Any, y: None = None) -> Self:
         """Count ``outputs``: a string, a 1-D array of labels or tokens, or a list of either.
 
         A list of strings is so many sequences of characters. For tokens, give an array of strings
@@ -104,9 +104,15 @@ class NGramPrior:
             )
         return from_tables(self._tables, form)
 
-    def save(self, path: PathLike) -> None:
-        """Write the prior, in all its forms, for ``load_prior``."""
-        modelfile.write(path, to_saved(self))
+    def _contents(self) -> Contents:
+        return to_saved(self)[1:]
+
+    @classmethod
+    def _from_saved(cls, saved: modelfile.Saved) -> Any:
+        return from_saved(saved)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_tables")
 
     def __sklearn_clone__(self) -> Self:
         # To the estimator that holds it a prior is data, so a clone keeps its counts.
@@ -132,8 +138,7 @@ def table_of(prior: object) -> CountTable:
             f"the prior must be an NGramPrior, not {type(prior).__name__}; "
             "use load_prior('en'), NGramPrior().fit(outputs) or `unpaired prior build`"
         )
-    if not hasattr(prior, "_tables"):
-        raise InputError("the prior is not fitted; call its fit(outputs) first")
+    prior._check_fitted()
     return prior._tables[prior._name]
 
 
@@ -171,7 +176,5 @@ def unpack_table(saved: modelfile.Saved, name: str) -> CountTable:
 
 
 def from_saved(saved: modelfile.Saved) -> NGramPrior:
-    if saved.kind != KIND:
-        raise InputError(f"this is a saved {saved.kind}, not a prior; give a prior")
     tables = {name: unpack_table(saved, name) for name in saved.meta["tables"]}
     return from_tables(tables, saved.meta["form"])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
+from unpaired.core import registry
 from unpaired.core.errors import InputError
 from unpaired.core.report import Report
 from unpaired.ui import options, terminal
@@ -67,8 +68,6 @@ def view_of(model: Any, *results: Any) -> Write:
     """The HTML report, whose libraries are slow to import and so are not until it is written."""
 
     def write(path: Path) -> None:
-        from unpaired.ui.reports import write_report
-
-        write_report(path, model, *results)
+        registry.task_of(model).module("view").write(path, model, *results)
 
     return write

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from unpaired.core.errors import InputError
+from unpaired.ui.terminal import tell
 
 EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -47,23 +48,13 @@ def output(meaning: str, kind: click.Path = TARGET) -> Callable[[Any], Any]:
 def cluster(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def connected(cluster: str | None, **flags: Any) -> None:
-        import unpaired
+        from unpaired.core.cluster import on_cluster
 
-        with nullcontext() if cluster is None else unpaired.on_cluster(cluster):
+        with nullcontext() if cluster is None else on_cluster(cluster):
             command(**flags)
 
     meaning = "Share the work among the workers of this Dask scheduler."
     return click.option("--cluster", metavar="ADDRESS", help=meaning)(connected)
-
-
-def device_name(name: str) -> str:
-    """``name``, once it is known to be here; a cluster's workers look for themselves."""
-    from unpaired.core.parallel import CLUSTER
-    from unpaired.nn.devices import choose_device
-
-    if not CLUSTER.get():
-        choose_device(name)
-    return name
 
 
 def of_a_task(command: Callable[..., None]) -> Callable[..., None]:
@@ -89,6 +80,15 @@ def known(meaning: str) -> Callable[[Any], Any]:
 
 def steps(meaning: str) -> Callable[[Any], Any]:
     return click.option("--steps", type=click.IntRange(min=1), metavar="N", help=meaning)
+
+
+def no_effect(names: Iterable[str], when: str) -> None:
+    """Say that these flags change nothing ``when``, for each of them that was typed."""
+    context, names = click.get_current_context(), set(names)
+    for flag in context.command.params:
+        source = context.get_parameter_source(flag.name or "")
+        if flag.name in names and source is click.core.ParameterSource.COMMANDLINE:
+            tell(f"{flag.opts[-1]} has no effect {when}.")
 
 
 def check_folder(folder: Path) -> None:

@@ -13,7 +13,11 @@ from unpaired.ui.thumbnails import thumbnails
 SHOWN = 48
 
 
-def write_transformed(path: PathLike, model: Any, given: Any, result: Array) -> None:
+def results(model: Any, items: Any, lengths: Any) -> tuple[Any, Array]:
+    return items, model.transform(items)
+
+
+def write(path: PathLike, model: Any, given: Any, result: Array) -> None:
     """``model`` is an adapter, which judges each image, or else it judges features."""
     translates, report = hasattr(model, "correspondence_"), model.report_
     given, result = model._as_items(given, result)

@@ -9,6 +9,8 @@ from unpaired.core.errors import naming
 from unpaired.ui import options
 from unpaired.ui.delivery import Delivery
 
+APPLY_TAKES = {"jobs", "device", "cluster"}
+
 
 @click.command()
 @click.argument("images", type=options.EXISTING)
@@ -46,12 +48,16 @@ def adapt(
     source = items.read(images, delivery).items
 
     from unpaired.core.modelfile import is_model_file
+    from unpaired.core.parallel import CLUSTER
+    from unpaired.nn.devices import choose_device
     from unpaired.priors import lstm
     from unpaired.priors.bundled import load_prior
     from unpaired.tasks.adapt.model import Adapter
 
     means: dict[str, Any] = {"jobs": jobs, "seed": seed, "progress": not delivery.quiet}
-    means["device"] = options.device_name(device)
+    means["device"] = device
+    if not CLUSTER.get():  # whose workers look for themselves
+        choose_device(device)
     if prior.is_file() and is_model_file(prior):
         fitted = load_prior(prior)
     else:
@@ -66,3 +72,9 @@ def adapt(
     with naming(images):
         adapted = adapter.transform(source.array)
     items.deliver_array(adapter, source.array, adapted, delivery)
+
+
+def apply(model: Any, path: Path, delivery: Delivery, sources: list[Path]) -> None:
+    from unpaired.ui.items import apply_to_rows
+
+    apply_to_rows(model, path, delivery, sources)

@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from unpaired.core import modelfile
 from unpaired.core.arrays import Array, Floats
-from unpaired.core.atomic import PathLike
 from unpaired.core.errors import InputError, one_of, whole_number
+from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.items import Items
 from unpaired.core.parallel import CLUSTER, generator
 from unpaired.core.progress import progress_bar
@@ -21,12 +21,11 @@ from unpaired.priors import lstm
 from unpaired.tasks.adapt.search import RECIPES, Adapted, Search, adapt
 from unpaired.tasks.adapt.verdict import judge
 
-KIND = "adapter"
 BATCH_VALUES = {"cpu": 1 << 17, "cuda": 1 << 22}  # a CPU is fastest on what its cache holds
 CONTROLS = 4  # images that are searched again with their pixels shuffled
 
 
-class Adapter(TransformerMixin, BaseEstimator):
+class Adapter(Estimator, TransformerMixin, BaseEstimator):
     """Turn images from an unknown shift back into the kind that a prior knows.
 
     For each image y, alone and from scratch, it maximises Pθ(y | x) P(x) over an image x and a
@@ -89,15 +88,14 @@ class Adapter(TransformerMixin, BaseEstimator):
         shape = getattr(images, "shape", items.array.shape)
         return model.scale.outward(found.images).reshape(shape)
 
-    def save(self, path: PathLike) -> None:
-        """Write the prior and the settings, for ``unpaired.load`` and ``unpaired apply``."""
+    def _contents(self) -> Contents:
         prior = lstm.to_saved(self.prior)
         meta = {
             "settings": modelfile.settings_of(self, "recipe", "steps", "restarts", "seed"),
             "prior": prior.meta,
             "report": self.report_.to_dict() if hasattr(self, "report_") else None,
         }
-        modelfile.write(path, modelfile.Saved(KIND, meta, modelfile.nest("prior", prior.arrays)))
+        return meta, modelfile.nest("prior", prior.arrays)
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved) -> Self:

@@ -9,6 +9,8 @@ from unpaired.core.errors import InputError, naming
 from unpaired.ui import options
 from unpaired.ui.delivery import Delivery
 
+APPLY_TAKES = set[str]()
+
 
 @click.command()
 @click.argument("source", type=options.EXISTING_FILE)
@@ -41,22 +43,28 @@ def align(
 
     The two need share no rows or passages. `apply` then reorders or translates more.
     """
-    from unpaired.tasks.align import results as aligned
+    from unpaired.tasks.align import results
     from unpaired.tasks.align.lexicon import read_pairs
     from unpaired.tasks.align.model import Aligner
 
-    kind = kind or aligned.kind_of(source, target)
+    kind = kind or results.kind_of(source, target)
     other = "different_units" if kind == "words" else "spelling"
     if settings[other]:
         raise InputError(f"--{other.replace('_', '-')} is not for {kind}; leave it out")
     delivery = Delivery.out_of(settings)
-    delivery.check(aligned.SUFFIXES[: None if kind == "columns" else -1], [source, target, known])
+    delivery.check(results.SUFFIXES[: None if kind == "columns" else -1], [source, target, known])
     listed = read_pairs(known) if known else []
     pairs = dict(reversed(listed))  # of several targets for one word, the first counts
     if kind == "columns" and (twice := [a for a, b in listed if pairs[a] != b]):
         raise InputError(f"{known}: it gives the column {twice[0]!r} two targets; keep one")
-    sides = [aligned.read(path, kind, delivery.quiet) for path in (source, target)]
+    sides = [results.read(path, kind, delivery.quiet) for path in (source, target)]
     with naming(f"{source} and {target}"):
         model = Aligner(kind, progress=not delivery.quiet, **settings)
         model.fit(sides[0], target=sides[1], known=pairs)
-    aligned.deliver_mapping(model, delivery)
+    results.deliver_mapping(model, delivery)
+
+
+def apply(model: Any, path: Path, delivery: Delivery, sources: list[Path]) -> None:
+    from unpaired.tasks.align import results
+
+    results.apply_to(model, path, delivery, sources)

@@ -9,9 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from unpaired.core import modelfile
 from unpaired.core.alphabet import Symbol
-from unpaired.core.atomic import PathLike
 from unpaired.core.errors import InputError, naming, one_of, whole_number
-from unpaired.core.estimator import Estimator
+from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.parallel import count_jobs, generator
 from unpaired.core.progress import progress_bar
 from unpaired.io.sheets import Sheet
@@ -21,7 +20,6 @@ from unpaired.tasks.align.layout import Layout, Reordering
 from unpaired.tasks.align.tokens import reworded, tokens_of
 from unpaired.tasks.align.words import align_words
 
-KIND = "aligner"
 KINDS = ("columns", "words")
 STAGES = 5
 _SETTINGS = ("kind", "vocabulary", "different_units", "spelling", "seed")
@@ -76,7 +74,7 @@ class Aligner(Estimator):
         self.seed = seed
         self.progress = progress
 
-    def fit(self, source: Any, *, target: Any, known: Any = None) -> Self:
+    def fit(self, source: Any, y: None = None, *, target: Any, known: Any = None) -> Self:
         """Align two tables (arrays or data frames) or two texts (strings or arrays of words).
 
         ``known`` maps a few source columns or words to their targets.
@@ -110,8 +108,7 @@ class Aligner(Estimator):
         orders that fit, and a column that the source lacks is NaN. A word that is not in the
         mapping is put in brackets; among integers it is -1.
         """
-        if not hasattr(self, "report_"):
-            raise InputError("the model is not fitted; call its fit(source, target=...) first")
+        self._check_fitted()
         if self._layout:
             return self._reordering.of(source)
         if isinstance(source, str):
@@ -121,14 +118,11 @@ class Aligner(Estimator):
             return [self.transform(part) for part in source]
         return np.array([self.mapping_.get(token, -1) for token in tokens_of(source)])
 
-    def save(self, path: PathLike) -> None:
-        """Write the mapping and all else that ``transform`` needs, for ``load``."""
-        if not hasattr(self, "report_"):
-            raise InputError("the model is not fitted; call its fit(source, target=...) first")
+    def _contents(self) -> Contents:
         _, meta, arrays = self._alignment.saved()
         meta["settings"] = modelfile.settings_of(self, *_SETTINGS)
         meta["layout"] = self._layout and asdict(self._layout)
-        modelfile.write(path, modelfile.Saved(KIND, meta, arrays))
+        return meta, arrays
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved) -> Self:

@@ -1,5 +1,7 @@
 """An aligner's HTML report: the two sides' statistics next to each other, and every pair."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib import colormaps
 
@@ -9,7 +11,12 @@ from unpaired.tasks.align.model import Aligner
 from unpaired.ui.html import picture, write_page
 
 
-def write_aligned(path: PathLike, model: Aligner) -> None:
+def results(model: Aligner, items: Any, lengths: Any) -> tuple[()]:
+    model._check_fitted()
+    return ()
+
+
+def write(path: PathLike, model: Aligner) -> None:
     alignment = model._alignment
     matrices = alignment.matrices.astype(np.float32)
     reach = np.quantile(np.abs(matrices), 0.99) if matrices.size else 1

@@ -5,10 +5,12 @@ from typing import Any
 
 import click
 
-from unpaired.cli.prior import resolve_prior, summary_of
 from unpaired.core.errors import naming
 from unpaired.ui import options
 from unpaired.ui.delivery import Delivery
+from unpaired.ui.priors import resolve_prior, summary_of
+
+APPLY_TAKES = {"jobs", "device", "independent"}
 
 
 @click.command()
@@ -64,7 +66,8 @@ def classify(
     """
     from unpaired.priors.ngram import table_of
     from unpaired.tasks.classify.labels import SUFFIXES, read_labels
-    from unpaired.ui.items import deliver_labels, read
+    from unpaired.tasks.classify.results import deliver_labels
+    from unpaired.ui.items import read
 
     delivery = Delivery(**wanted)
     delivery.check(SUFFIXES, [items, labels, Path(prior)])
@@ -90,3 +93,17 @@ def classify(
     with naming(items):
         model.fit(source.items, labels=known)
     deliver_labels(model, source, False, delivery)
+
+
+def apply(
+    model: Any, path: Path, delivery: Delivery, sources: list[Path], independent: bool
+) -> None:
+    from unpaired.tasks.classify.labels import SUFFIXES
+    from unpaired.tasks.classify.results import deliver_labels
+    from unpaired.ui.items import read
+
+    delivery.check(SUFFIXES, sources)
+    source = read(path, delivery)
+    with naming(path):
+        source = source._replace(items=model._as_fitted(source.items))
+    deliver_labels(model, source, independent, delivery)

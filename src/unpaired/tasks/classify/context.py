@@ -39,6 +39,10 @@ class Expectation:
         """What turns the network's logits into those for the classes' real frequencies."""
         return (1 - BALANCE) * np.log(self.frequencies)
 
+    @property
+    def class_weights(self) -> Floats:
+        return self.frequencies ** (BALANCE - 1)
+
     def adapted(self, labels: Ints, bounds: Ints) -> Self:
         """The expectation after meeting the labelled text halfway.
 

@@ -8,13 +8,12 @@ import numpy as np
 import torch
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 from torch import nn
 
 from unpaired.core import limits, modelfile
 from unpaired.core.arrays import Array, Floats
-from unpaired.core.atomic import PathLike
 from unpaired.core.errors import InputError
+from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.items import Items, is_many
 from unpaired.core.parallel import count_jobs, generator
 from unpaired.core.report import Finding, Report
@@ -35,7 +34,7 @@ JUDGE_ITEMS = 50_000
 OTHER_UNITS = 3  # the factor by which most items must lie outside the training items' sizes
 
 
-class SequenceClassifier(BaseEstimator):
+class SequenceClassifier(Estimator, BaseEstimator):
     """Learn to label items from nothing but their order and a prior over label sequences.
 
     It maximises Σ_y P(y) Π_t P(x_t | y_t), with P(y) the prior. Clusters of items are named by
@@ -110,7 +109,7 @@ class SequenceClassifier(BaseEstimator):
         self.seed = seed
         self.progress = progress
 
-    def fit(self, items: Any, *, lengths: Any = None, labels: Any = None) -> Self:
+    def fit(self, items: Any, y: None = None, *, lengths: Any = None, labels: Any = None) -> Self:
         """Learn from ``items``, in their order.
 
         Parameters
@@ -168,15 +167,13 @@ class SequenceClassifier(BaseEstimator):
         best = self._infer(data, independent)[0].argmax(axis=1)
         return _as_given(self.classes_[best], items, data)
 
-    def save(self, path: PathLike) -> None:
-        """Write the model for ``unpaired.load`` and ``unpaired apply``."""
-        check_is_fitted(self)
+    def _contents(self) -> Contents:
         settings = modelfile.settings_of(self, "method", "start", "steps", "learning_rate", "seed")
         settings["augment"] = self.augment is not False
-        modelfile.write(path, self._state.to_saved(settings))
+        return self._state.contents(settings)
 
     @classmethod
-    def _from_saved(cls, saved: modelfile.Saved, own: nn.Module | None) -> Self:
+    def _from_saved(cls, saved: modelfile.Saved, own: nn.Module | None = None) -> Self:
         state = State.from_saved(saved, own)
         return cls(state.prior, network=own, **saved.meta["settings"])._keep(state)
 
@@ -200,7 +197,7 @@ class SequenceClassifier(BaseEstimator):
         return network, default_augment(sample, spread) if self.augment else unchanged
 
     def _as_fitted(self, data: Items) -> Items:
-        check_is_fitted(self)
+        self._check_fitted()
         return data.ordered_like(self._state.features).shaped_like(self.item_shape_)
 
     def _report_on(self, data: Items) -> Report:

@@ -40,7 +40,7 @@ def self_train(
     def train(now: Blocks, targets: Floats, steps: int) -> None:
         sharp = targets**SHARPNESS
         targets = sharp / sharp.sum(axis=1, keepdims=True)
-        batches = balanced_batches(now.indices, targets, expectation.frequencies, steps, rng)
+        batches = balanced_batches(now.indices, targets, expectation.class_weights, steps, rng)
         for indices, soft in batches:
             extra = rng.choice(labelled, min(len(labelled), LABELLED_IN_BATCH))
             trainer.step(np.append(indices, extra), np.vstack([soft, classes[known[extra]]]))
@@ -80,8 +80,9 @@ def teach(
 ) -> None:
     """Spend the trainer's steps on the starting labels alone, one for each item of ``blocks``."""
     lesson, _ = _in_context(start, blocks, known, expectation, jobs)
-    frequencies = expectation.frequencies
-    for batch in balanced_batches(blocks.indices, lesson, frequencies, trainer.steps, rng):
+    for batch in balanced_batches(
+        blocks.indices, lesson, expectation.class_weights, trainer.steps, rng
+    ):
         trainer.step(*batch)
 
 

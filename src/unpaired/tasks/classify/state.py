@@ -6,6 +6,7 @@ from typing import Any, Self
 from torch import nn
 
 from unpaired.core import modelfile
+from unpaired.core.estimator import Contents
 from unpaired.core.items import Shape
 from unpaired.core.report import Report
 from unpaired.kernels.lattice import Chain
@@ -13,8 +14,6 @@ from unpaired.nn import networks
 from unpaired.nn.weights import weights_of
 from unpaired.priors import ngram
 from unpaired.tasks.classify.context import Decoder, Expectation
-
-KIND = "classifier"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +30,7 @@ class State:
     decoder: Decoder
     report: Report
 
-    def to_saved(self, settings: dict[str, Any]) -> modelfile.Saved:
+    def contents(self, settings: dict[str, Any]) -> Contents:
         prior, decoder = ngram.to_saved(self.prior), self.decoder
         meta = {
             "settings": settings,
@@ -49,7 +48,7 @@ class State:
             "decoder/usage": decoder.usage,
             "decoder/transitions": decoder.expectation.chain.transitions,
         }
-        return modelfile.Saved(KIND, meta, arrays)
+        return meta, arrays
 
     @classmethod
     def from_saved(cls, saved: modelfile.Saved, own: nn.Module | None) -> Self:

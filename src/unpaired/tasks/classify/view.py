@@ -1,6 +1,6 @@
 """The HTML report of a classifier: what it put in each class."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -23,7 +23,12 @@ class Classifier(Protocol):
     def _report_on(self, data: Items) -> Report: ...
 
 
-def write_classes(path: PathLike, model: Classifier, items: Items, posteriors: Floats) -> None:
+def results(model: Any, items: Any, lengths: Any) -> tuple[Items, Floats]:
+    data = Items.of(items, lengths)
+    return data, model.predict_proba(data)
+
+
+def write(path: PathLike, model: Classifier, items: Items, posteriors: Floats) -> None:
     labels, confidence = posteriors.argmax(axis=1), posteriors.max(axis=1)
     alphabet, rng = Alphabet(tuple(model.classes_.tolist())), np.random.default_rng(0)
     draw = thumbnails(items, rng)

@@ -5,11 +5,13 @@ from typing import Any
 
 import click
 
-from unpaired.cli.prior import resolve_language
 from unpaired.core.errors import InputError, naming
 from unpaired.ui import options
 from unpaired.ui.delivery import Delivery
+from unpaired.ui.priors import resolve_language
 from unpaired.ui.terminal import exit_by
+
+APPLY_TAKES = {"-"}
 
 
 @click.command()
@@ -63,17 +65,16 @@ def decipher(
     Ctrl-C ends the search and prints the best text so far.
     """
     from unpaired.io.keys import read_key
-    from unpaired.tasks.decipher import batch
-    from unpaired.tasks.decipher import results as plaintext
+    from unpaired.tasks.decipher import batch, results
     from unpaired.tasks.decipher.model import Decipherer
 
     delivery = Delivery.out_of(settings)
     if lines and (delivery.save or delivery.report):
         raise InputError("--save and --report are for one cipher; leave them out, or --lines")
-    suffixes = batch.SUFFIXES if lines else plaintext.SUFFIXES
+    suffixes = batch.SUFFIXES if lines else results.SUFFIXES
     delivery.check(suffixes, [file, known, Path(prior) if prior else None])
-    name, text = plaintext.read_cipher(file)
-    clues = {"known": known and read_key(known), "cribs": cribs}
+    name, text = results.read_cipher(file)
+    clues: dict[str, Any] = {"known": known and read_key(known), "cribs": cribs}
     model = Decipherer(prior and resolve_language(prior), progress=not delivery.quiet, **settings)
     if lines:
         batch.solve_lines(model, name, text, clues, delivery)
@@ -83,5 +84,15 @@ def decipher(
             model.fit(text, **clues)
     finally:
         if hasattr(model, "report_"):  # as it has after an interrupt, too
-            plaintext.deliver(model, name, model._solved, delivery, f" ({plaintext.OVERRULE})")
+            results.deliver(model, name, model._solved, delivery, f" ({results.OVERRULE})")
     exit_by(model.report_.verdict)
+
+
+def apply(model: Any, path: Path, delivery: Delivery, sources: list[Path]) -> None:
+    from unpaired.tasks.decipher import results
+
+    delivery.check(results.SUFFIXES, sources)
+    name, text = results.read_cipher(path)
+    with naming(name):
+        plaintext = model._apply(text)
+    exit_by(results.deliver(model, name, plaintext, delivery))

@@ -7,9 +7,8 @@ import numpy as np
 
 from unpaired.core import modelfile
 from unpaired.core.alphabet import Symbol, as_symbols, show
-from unpaired.core.atomic import PathLike
 from unpaired.core.errors import InputError, one_of, positive_number
-from unpaired.core.estimator import Estimator
+from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.parallel import count_jobs, generator
 from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
@@ -25,9 +24,6 @@ from unpaired.tasks.decipher.key import Key, Plaintext
 from unpaired.tasks.decipher.notation import Notation
 from unpaired.tasks.decipher.rivals import KINDS, Account, accounts_of
 from unpaired.tasks.decipher.verdict import Outcome, judge_more
-
-KIND = "decipherer"
-NOT_FITTED = "the model is not fitted; call its fit(ciphertext) first"
 
 
 class Decipherer(Estimator):
@@ -92,7 +88,7 @@ class Decipherer(Estimator):
         self.seed = seed
         self.progress = progress
 
-    def fit(self, ciphertext: Any, *, known: Any = None, cribs: Any = None) -> Self:
+    def fit(self, ciphertext: Any, y: None = None, *, known: Any = None, cribs: Any = None) -> Self:
         """Solve ``ciphertext``: a string as it was typed, or a sequence of symbols.
 
         ``known`` maps symbols to letters, or runs of symbols to words. ``cribs`` are words that
@@ -122,18 +118,17 @@ class Decipherer(Estimator):
     @property
     def key_(self) -> dict[Symbol, Symbol]:
         """Each symbol's letter; a null's is ``""``. Correct it through ``fit(known=...)``."""
-        return {entry.symbol: entry.letter for entry in self._entries}
+        return {entry.symbol: entry.letter for entry in self._fitted_key().entries}
 
     @property
     def confidence_(self) -> dict[Symbol, float]:
-        return {entry.symbol: entry.confidence for entry in self._entries}
+        return {entry.symbol: entry.confidence for entry in self._fitted_key().entries}
 
     def predict(self, ciphertext: Any) -> str:
         """More text in the same key, as plain text. A symbol that the key lacks becomes U+FFFD."""
         return self._apply(ciphertext).text
 
-    def save(self, path: PathLike) -> None:
-        """Write the key and all else that ``predict`` needs, for ``load``."""
+    def _contents(self) -> Contents:
         key = self._fitted_key()
         _, meta, arrays = key.language.saved()
         meta["language"]["given"] = self.prior is not None
@@ -145,7 +140,7 @@ class Decipherer(Estimator):
             "plaintext": self.plaintext_,
             "report": self.report_.to_dict(),
         }
-        modelfile.write(path, modelfile.Saved(KIND, meta, arrays))
+        return meta, arrays
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved) -> Self:
@@ -194,17 +189,10 @@ class Decipherer(Estimator):
             notes.append(f"Named as nulls, but not in this text: {' '.join(map(show, unused))}.")
         has_clues = bool(clues.known or clues.cribs)
         outcome = Outcome(contest, leader.best, solution, symbols, language, has_clues)
-        self.report_: Report = outcome.report(notes)
-
-    @property
-    def _entries(self) -> list[Entry]:
-        if not hasattr(self, "report_"):
-            raise AttributeError(NOT_FITTED)
-        return self._key.entries
+        self.report_ = outcome.report(notes)
 
     def _fitted_key(self) -> Key:
-        if not hasattr(self, "report_"):
-            raise InputError(NOT_FITTED)
+        self._check_fitted()
         return self._key
 
     def _apply(self, ciphertext: Any) -> Plaintext:

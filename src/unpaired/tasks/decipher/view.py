@@ -1,6 +1,7 @@
 """A decipherer's HTML report: the text with its doubtful letters marked, and the key."""
 
 from collections import defaultdict
+from typing import Any
 
 from unpaired.core.atomic import PathLike
 from unpaired.tasks.decipher.ciphertext import LAYOUT
@@ -12,7 +13,11 @@ from unpaired.ui.html import write_page
 EXCERPT = 5000  # pieces of the text
 
 
-def write_deciphered(path: PathLike, model: Decipherer, plaintext: Plaintext) -> None:
+def results(model: Decipherer, items: Any, lengths: Any) -> tuple[Plaintext]:
+    return (model._apply(items),)
+
+
+def write(path: PathLike, model: Decipherer, plaintext: Plaintext) -> None:
     cipher = plaintext.cipher
     entries = [None if s == LAYOUT else plaintext.entries[s] for s in cipher.symbol_of]
     pieces = list(zip(cipher.spellings(plaintext.letters), entries, strict=True))

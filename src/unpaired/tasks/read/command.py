@@ -5,9 +5,11 @@ from typing import Any
 
 import click
 
-from unpaired.cli.prior import resolve_language
 from unpaired.ui import options
 from unpaired.ui.delivery import Delivery
+from unpaired.ui.priors import resolve_language
+
+APPLY_TAKES = {"jobs", "cluster"}
 
 
 @click.command()
@@ -34,11 +36,19 @@ def read(
     """
     from unpaired.io.keys import read_key
     from unpaired.io.scans import pages_of
-    from unpaired.tasks.read import results as transcripts
+    from unpaired.tasks.read import results
     from unpaired.tasks.read.model import PageReader
 
     delivery, book = Delivery(**wanted), pages_of(pages)
-    transcripts.check(book, delivery, [known, Path(prior)])
+    results.check(book, delivery, [known, Path(prior)])
     names = {group.lstrip("#"): text for group, text in read_key(known).items()} if known else None
     model = PageReader(resolve_language(prior), jobs=jobs, seed=seed, progress=not delivery.quiet)
-    transcripts.deliver(model, book, model._fit(book, names), delivery)
+    results.deliver(model, book, model._fit(book, names), delivery)
+
+
+def apply(model: Any, path: Path, delivery: Delivery, sources: list[Path]) -> None:
+    from unpaired.io.scans import pages_of
+    from unpaired.tasks.read import results
+
+    results.check(pages := pages_of(path), delivery, sources)
+    results.deliver(model, pages, {}, delivery)

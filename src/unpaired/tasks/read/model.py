@@ -9,9 +9,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from unpaired.core import modelfile
-from unpaired.core.atomic import PathLike
 from unpaired.core.errors import InputError
-from unpaired.core.estimator import Estimator
+from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.parallel import count_jobs, generator, in_order
 from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
@@ -21,8 +20,6 @@ from unpaired.tasks.read.font import Font
 from unpaired.tasks.read.pages import PageResult, Scan, over_pages, read, scan, type_size
 from unpaired.tasks.read.verdict import Tally
 
-KIND = "page reader"
-NOT_FITTED = "the model is not fitted; call its fit(pages) first"
 LEAST_GLYPHS, ENOUGH_GLYPHS, MOST_PAGES = 100, 50_000, 96  # to learn from
 AT_ONCE = 8  # pages that are looked at before deciding whether more are needed
 _GOLDEN = 0.6180339887  # its multiples, less their whole parts, are evenly spread at any length
@@ -59,7 +56,7 @@ class PageReader(Estimator):
         self.seed = seed
         self.progress = progress
 
-    def fit(self, pages: Any, *, known: Any = None) -> Self:
+    def fit(self, pages: Any, y: None = None, *, known: Any = None) -> Self:
         """Learn the typeface of ``pages``: files, folders, Pillow images or arrays.
 
         ``known`` maps group numbers, from a fit with the same pages and seed, to their text.
@@ -75,13 +72,12 @@ class PageReader(Estimator):
         """Each page as an hOCR document, with boxes and confidences."""
         return [result.hocr for result in self._warned(pages)]
 
-    def save(self, path: PathLike) -> None:
-        """Write the typeface and all else that ``predict`` needs, for ``load``."""
+    def _contents(self) -> Contents:
         if not (font := self._fitted_font()):
-            raise InputError(f"{path}: no typeface was learned, so there is nothing to save")
+            raise InputError("no typeface was learned, so there is nothing to save")
         _, meta, arrays = font.saved()
         meta |= {"settings": modelfile.settings_of(self, "seed"), "report": self.report_.to_dict()}
-        modelfile.write(path, modelfile.Saved(KIND, meta, arrays))
+        return meta, arrays
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved) -> Self:
@@ -122,8 +118,7 @@ class PageReader(Estimator):
         self.mapping_ = {group: text for group, text in texts if text is not None}
 
     def _fitted_font(self) -> Font | None:
-        if not hasattr(self, "report_"):
-            raise InputError(NOT_FITTED)
+        self._check_fitted()
         return self._font
 
     def _results(self, pages: list[Page], done: Mapping[str, PageResult]) -> Iterator[PageResult]:

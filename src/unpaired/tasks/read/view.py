@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from unpaired.core.alphabet import DOUBT
 from unpaired.core.arrays import Array
 from unpaired.core.atomic import PathLike
 from unpaired.core.report import Report
-from unpaired.io.scans import Page
+from unpaired.io.scans import Page, pages_of
 from unpaired.tasks.read.model import PageReader
 from unpaired.tasks.read.pages import PageResult
 from unpaired.tasks.read.transcripts import Line, box_of
+from unpaired.tasks.read.verdict import Tally
 from unpaired.ui.html import picture, write_page
 
 EXAMPLES, PAGES, LINES, MARGIN = 3, 4, 8, 3
@@ -37,7 +39,15 @@ class Gallery:
             self.lines[name], self.pages[name] = lines[:LINES], result.page
 
 
-def write_pages(path: PathLike, model: PageReader, gallery: Gallery, report: Report) -> None:
+def results(model: PageReader, items: Any, lengths: Any) -> tuple[Gallery, Report]:
+    gallery, tally = Gallery(), Tally()
+    for result in model._results(pages_of(items), {}):
+        gallery.add(result)
+        tally.add(result)
+    return gallery, model._report_on(tally)
+
+
+def write(path: PathLike, model: PageReader, gallery: Gallery, report: Report) -> None:
     examples: dict[int, list[str]] = defaultdict(list)
     lines = defaultdict(list)
     for name, page in gallery.pages.items():

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from unpaired.cli.prior import resolve_language
 from unpaired.core.errors import InputError
 from unpaired.ui import options
 from unpaired.ui.delivery import Delivery, view_of
+from unpaired.ui.priors import resolve_language
 from unpaired.ui.terminal import exit_by, tell
 
 

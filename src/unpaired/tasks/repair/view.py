@@ -1,6 +1,7 @@
 """A repair's HTML report: each broken font's glyphs with their new text, and the text."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,11 @@ from unpaired.ui.html import picture, write_page
 EXCERPT, MOST_GLYPHS = 4000, 1500
 
 
-def write_repaired(path: PathLike, repair: Repair) -> None:
+def results(model: Repair, items: Any, lengths: Any) -> tuple[()]:
+    return ()
+
+
+def write(path: PathLike, repair: Repair) -> None:
     outcome, fonts = repair._outcome, defaultdict(list)
     codes, pictures, texts = outcome.text.codes, outcome.text.pictures, outcome.texts
     for at in sorted(outcome.listed[:MOST_GLYPHS], key=lambda at: texts[at] or ""):

@@ -46,7 +46,6 @@ class DualAutoencoder(TwinModel):
         The verdict on that correspondence. Its ``uncertain`` are features of the source.
     """
 
-    _KIND = "dual autoencoder"
     _LAYOUT = ("widths", "activation", "recipe")
 
     def __init__(
@@ -68,7 +67,7 @@ class DualAutoencoder(TwinModel):
         self.steps, self.batch_size, self.learning_rate = steps, batch_size, learning_rate
         self.device, self.jobs, self.seed, self.progress = device, jobs, seed, progress
 
-    def fit(self, source: Any, *, target: Any) -> Self:
+    def fit(self, source: Any, y: None = None, *, target: Any) -> Self:
         """Learn from two arrays with an item in each row. No row need belong with any other."""
         return self._fit((source, target), pairs=None)
 

@@ -6,12 +6,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
 
 from unpaired.core import modelfile
 from unpaired.core.arrays import Array, Ints
-from unpaired.core.atomic import PathLike
 from unpaired.core.errors import InputError, naming, one_of, positive_number, whole_number
+from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.parallel import generator
 from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
@@ -29,8 +28,7 @@ NAMES = ("source", "target")
 CHUNK = 1024
 
 
-class TwinModel(BaseEstimator):
-    _KIND: ClassVar[str]
+class TwinModel(Estimator, BaseEstimator):
     _LAYOUT: ClassVar[tuple[str, ...]]
     """The settings that the network is built from."""
 
@@ -54,9 +52,7 @@ class TwinModel(BaseEstimator):
         """Translate rows of the target into the source's shape and units."""
         return self._translate(target, 1)
 
-    def save(self, path: PathLike) -> None:
-        """Write the model for ``unpaired.load`` and ``unpaired apply``."""
-        check_is_fitted(self)
+    def _contents(self) -> Contents:
         meta = {
             "layout": self._layout,
             "settings": modelfile.settings_of(self, "steps", "batch_size", "learning_rate", "seed"),
@@ -65,7 +61,7 @@ class TwinModel(BaseEstimator):
         }
         arrays = modelfile.nest("network", weights_of(self._twins))
         arrays["correspondence"] = self.correspondence_
-        modelfile.write(path, modelfile.Saved(self._KIND, meta, arrays))
+        return meta, arrays
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved) -> Self:
@@ -146,7 +142,7 @@ class TwinModel(BaseEstimator):
 
     @torch.no_grad()
     def _translate(self, given: Any, side: int) -> Array:
-        check_is_fitted(self)
+        self._check_fitted()
         with naming(NAMES[side]):
             rows = Side(self._domains[side], self._domains[side].read(given))
         device, other, parts = choose_device(self.device), 1 - side, []

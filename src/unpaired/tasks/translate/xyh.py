@@ -43,7 +43,6 @@ class XYHModel(TwinModel):
         As for ``DualAutoencoder``.
     """
 
-    _KIND = "xyh model"
     _LAYOUT = ("widths", "latent", "activation", "recipe")
 
     def __init__(
@@ -67,7 +66,7 @@ class XYHModel(TwinModel):
         self.steps, self.batch_size, self.learning_rate = steps, batch_size, learning_rate
         self.device, self.jobs, self.seed, self.progress = device, jobs, seed, progress
 
-    def fit(self, source: Any, *, target: Any, pairs: Any = None) -> Self:
+    def fit(self, source: Any, y: None = None, *, target: Any, pairs: Any = None) -> Self:
         """Learn from unrelated rows of each side and any ``pairs``: (source rows, target rows)."""
         return self._fit((source, target), pairs)
 
