@@ -29,7 +29,7 @@ def supervised(work: workloads.Workload, seed: int) -> tuple[float, float]:
     """Test error and seconds of the classifier's own trainer alone, given every label."""
     began, rng = time.perf_counter(), np.random.default_rng(seed)
     targets = np.eye(len(work.prior.symbols_))[work.labels]
-    frequencies = targets.mean(axis=0).clip(min=1e-9)
+    weights = targets.mean(axis=0).clip(min=1e-9) ** (BALANCE - 1)
     items = Items.of(work.items)
     with seeded(rng, CPU):
         architecture = default_architecture(items.shape)
@@ -38,9 +38,7 @@ def supervised(work: workloads.Workload, seed: int) -> tuple[float, float]:
         )
         trainer = Trainer(network, items, augment, usual_steps(len(items)), LABEL_RATE, CPU)
         every = np.arange(len(targets))
-        for batch in balanced_batches(
-            every, targets, frequencies ** (BALANCE - 1), trainer.steps, rng
-        ):
+        for batch in balanced_batches(every, targets, weights, trainer.steps, rng):
             trainer.step(*batch)
     seconds = time.perf_counter() - began
     guesses = predict_logits(trainer.network, Items.of(work.test_items), CPU).argmax(axis=1)

@@ -28,7 +28,7 @@ class Delivery:
     @classmethod
     def out_of(cls, flags: dict[str, Any]) -> Self:
         """Takes its own from a command's ``flags``, which leaves the model's settings."""
-        return cls(**{field.name: flags.pop(field.name) for field in fields(cls)})
+        return cls(**{field.name: flags.pop(field.name, field.default) for field in fields(cls)})
 
     def check(self, suffixes: Iterable[str], sources: Iterable[Path | None]) -> None:
         """Refuse, before any work is done, what could not be delivered."""
