@@ -20,6 +20,7 @@ from unpaired.ui.delivery import Delivery
 @options.output(
     "Write the result here: .npy, .csv, .tsv or .txt; for pages, a folder.", options.FILE_OR_FOLDER
 )
+@options.encoding
 @options.of_a_task
 @options.device
 @options.cluster

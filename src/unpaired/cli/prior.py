@@ -53,6 +53,7 @@ def prior() -> None:
     help="What a symbol of a text file is. [default: detected]",
 )
 @options.steps("Updates for an lstm. [default: 500 to 3000, by the number of images]")
+@options.encoding
 @options.seed
 @options.jobs
 @options.device
@@ -105,6 +106,7 @@ def list_languages(as_json: bool) -> None:
 
 @prior.command()
 @click.argument("name", metavar="PRIOR")
+@options.encoding
 @options.as_json
 def show(name: str, as_json: bool) -> None:
     """Describe a language, a saved prior, or a file of example outputs."""

@@ -6,6 +6,9 @@ import io
 import re
 import unicodedata
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
@@ -26,6 +29,21 @@ _NOT_TEXT = {
 }
 _SAMPLE, _MOST_SCRIPTS = 1 << 14, 5
 _WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or code for code in range(0x80, 0xA0)}
+_ENCODING: ContextVar[str | None] = ContextVar("encoding", default=None)
+
+
+@contextmanager
+def decoding_as(encoding: str) -> Iterator[None]:
+    """Inside, text is read in this encoding, and none is detected."""
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"there is no encoding {encoding!r}; try utf-8 or cp1252") from None
+    token = _ENCODING.set(encoding)
+    try:
+        yield
+    finally:
+        _ENCODING.reset(token)
 
 
 def read_bytes(path: Path, limit: int = limits.TEXT_BYTES) -> bytes:
@@ -63,7 +81,10 @@ def decode(data: bytes, prose: bool = True) -> str:
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
             raise InputError(f"this is {kind}")
-    text = _unicode(data)
+    try:
+        text = data.decode(name) if (name := _ENCODING.get()) else _unicode(data)
+    except UnicodeError:
+        raise InputError(f"this is not text in {name}; give another --encoding") from None
     if text is None and prose:
         import charset_normalizer  # slow to import, and seldom needed
 

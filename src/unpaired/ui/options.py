@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from unpaired.core.errors import InputError
+from unpaired.io.text import decoding_as
 from unpaired.ui.terminal import tell
 
 EXISTING = click.Path(exists=True, path_type=Path)
@@ -39,6 +40,20 @@ device = click.option(
     help="cpu, cuda, cuda:1 and so on. [default: CUDA if there is one]",
 )
 quiet = click.option("--quiet", is_flag=True, help="Show no progress or summary.")
+
+
+def _use_encoding(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    if name is not None:
+        context.with_resource(decoding_as(name))
+
+
+encoding = click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_use_encoding,
+    expose_value=False,
+    help="Of the text files, such as utf-8 or cp1252. [default: detected]",
+)
 
 
 def output(meaning: str, kind: click.Path = TARGET) -> Callable[[Any], Any]:

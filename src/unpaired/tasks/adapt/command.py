@@ -25,6 +25,7 @@ APPLY_TAKES = {"jobs", "device", "cluster"}
 @options.save
 @options.seed
 @options.output("Write the images here, as .npy, on the scale of the prior's.")
+@options.encoding
 @options.of_a_task
 @options.device
 @options.cluster

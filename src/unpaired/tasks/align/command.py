@@ -35,6 +35,7 @@ APPLY_TAKES = set[str]()
 )
 @options.save
 @options.seed
+@options.encoding
 @options.of_a_task
 def align(
     source: Path, target: Path, kind: str | None, known: Path | None, **settings: Any

@@ -45,6 +45,7 @@ APPLY_TAKES = {"jobs", "device", "independent"}
 @options.save
 @options.seed
 @options.output("Write the labels here instead of to stdout: .npy, .csv, .tsv or .txt.")
+@options.encoding
 @options.of_a_task
 @options.device
 @options.cluster

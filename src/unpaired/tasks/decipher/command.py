@@ -50,6 +50,7 @@ APPLY_TAKES = {"-"}
 )
 @options.save
 @options.seed
+@options.encoding
 @options.of_a_task
 @options.cluster
 def decipher(

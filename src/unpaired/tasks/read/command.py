@@ -19,6 +19,7 @@ APPLY_TAKES = {"jobs", "cluster"}
 @options.output("Write each page here, as NAME.txt and NAME.hocr.", options.FOLDER)
 @options.save
 @options.seed
+@options.encoding
 @options.of_a_task
 @options.cluster
 def read(

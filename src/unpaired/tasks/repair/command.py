@@ -20,6 +20,7 @@ from unpaired.ui.terminal import exit_by, tell
 @click.option("--check", is_flag=True, help="Only say which fonts are broken.")
 @options.output("Write the repaired PDF here (.pdf), its text (.txt) or the key (.csv, .tsv).")
 @options.seed
+@options.encoding
 @options.of_a_task
 def repair(
     file: Path,
