@@ -13,7 +13,7 @@ from unpaired.core.items import Items
 from unpaired.nn.devices import seeded
 from unpaired.nn.networks import default_architecture
 from unpaired.nn.training import Trainer, balanced_batches, predict_logits
-from unpaired.tasks.classify.context import BALANCE
+from unpaired.tasks.classify.decoding import BALANCE
 from unpaired.tasks.classify.methods import LABEL_RATE, usual_steps
 
 TASKS = {

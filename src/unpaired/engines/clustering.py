@@ -15,8 +15,8 @@ from unpaired.core.arrays import Floats, Ints
 from unpaired.core.items import Items, channels_last, image_shape
 from unpaired.core.scaling import centre_and_spread, sample_of
 
-DIMENSIONS = 40
-FIT_ITEMS = 20_000
+DIMENSIONS = 40  # later components are mostly noise, which blurs distances
+FIT_ITEMS = 20_000  # about a hundred for each centre
 SIDE = 32  # larger images are thinned to about this many pixels a side
 FEW_DIMENSIONS = 8  # with no more than these, direction alone loses too much
 

@@ -1,4 +1,4 @@
-"""EM for a channel from labels to symbols, on bigram counts."""
+"""EM for the emissions of a discrete HMM, on bigram counts."""
 
 import numpy as np
 
@@ -19,15 +19,17 @@ def count_pairs(symbols: Ints, bounds: Ints, size: int) -> Floats:
 
 
 @kernel
-def fit_channel(counts: Floats, joint: Floats, known: Floats, channel: Floats, steps: int) -> None:
-    """Raise ``channel_likelihood`` by ``steps`` steps of EM, changing ``channel`` in place.
+def bigram_em(
+    counts: Floats, joint: Floats, known: Floats, emissions: Floats, iterations: int
+) -> None:
+    """Raise ``bigram_log_likelihood`` by ``iterations`` of EM, changing ``emissions`` in place.
 
-    A step costs the same however long the counted sequence was. All arrays share one dtype.
+    Each costs the same however long the counted sequence was. All arrays share one dtype.
     """
-    labels, symbols = channel.shape
-    for _ in range(steps):
-        after, before = joint @ channel, joint.T @ channel
-        ratio = channel.T @ after
+    labels, symbols = emissions.shape
+    for _ in range(iterations):
+        after, before = joint @ emissions, joint.T @ emissions
+        ratio = emissions.T @ after
         for i in range(symbols):
             for j in range(symbols):
                 ratio[i, j] = counts[i, j] / ratio[i, j]
@@ -35,19 +37,21 @@ def fit_channel(counts: Floats, joint: Floats, known: Floats, channel: Floats, s
         for c in range(labels):
             mass = 0.0
             for i in range(symbols):
-                channel[c, i] = channel[c, i] * (first[c, i] + second[c, i]) + known[c, i] + FLOOR
-                mass += channel[c, i]
+                emissions[c, i] = (
+                    emissions[c, i] * (first[c, i] + second[c, i]) + known[c, i] + FLOOR
+                )
+                mass += emissions[c, i]
             for i in range(symbols):
-                channel[c, i] = max(channel[c, i] / mass, FLOOR)
+                emissions[c, i] = max(emissions[c, i] / mass, FLOOR)
 
 
-def channel_likelihood(counts: Floats, joint: Floats, known: Floats, channel: Floats) -> float:
+def bigram_log_likelihood(counts: Floats, joint: Floats, known: Floats, emissions: Floats) -> float:
     """Σ C log(EᵀPE) + Σ K log E.
 
     C is ``counts`` (symbols, symbols), P the prior's bigram ``joint`` (labels, labels), E the
-    ``channel`` P(symbol | label) and K the ``known`` counts, both (labels, symbols).
+    ``emissions`` P(symbol | label) and K the ``known`` counts, both (labels, symbols).
     """
-    channel = channel.astype(np.float64)
-    channel /= channel.sum(axis=1, keepdims=True)
-    pairs = channel.T @ joint @ channel
-    return float((counts * np.log(pairs / pairs.sum())).sum() + (known * np.log(channel)).sum())
+    emissions = emissions.astype(np.float64)
+    emissions /= emissions.sum(axis=1, keepdims=True)
+    pairs = emissions.T @ joint @ emissions
+    return float((counts * np.log(pairs / pairs.sum())).sum() + (known * np.log(emissions)).sum())

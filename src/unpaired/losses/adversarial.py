@@ -18,14 +18,16 @@ from unpaired.losses.padding import LEAST_LOG, Lengths, shared_windows, unpad, w
 from unpaired.losses.ranks import Ranks
 from unpaired.nn.devices import seeded
 from unpaired.nn.weights import initialise
+from unpaired.priors.bundled import as_prior
 from unpaired.priors.ngram import NGramPrior, table_of
 from unpaired.priors.table import CountTable
 
 RECIPES = ("stable", "paper")
 SAMPLED = 500_000  # symbols drawn from the prior, too many for the critic to learn by heart
 ENTROPY = 0.01  # without this reward for doubt, wrong answers saturate and stay
-DRAWS = 8
-PAPER_WINDOW, PAPER_KERNEL = 20, 7
+DRAWS = 8  # siblings that are compared; each costs a pass of the critic
+PAPER_WINDOW = 20
+PAPER_KERNEL = 7
 
 
 class _Real(NamedTuple):
@@ -54,7 +56,7 @@ class AdversarialLoss(nn.Module):
     Parameters
     ----------
     prior
-        A fitted prior. Class i is ``prior.symbols_[i]``.
+        A fitted ``NGramPrior`` or a language code. Class i is ``prior.symbols_[i]``.
     order
         The window's length. By default 4, or the prior's order if that is lower, since a critic
         that saw further than the prior would take real structure for error. The paper's is 20.
@@ -70,11 +72,18 @@ class AdversarialLoss(nn.Module):
         For the critic's weights and all that is drawn.
     across_ranks
         As for ``NGramLoss``. The ranks then train one critic between them.
+
+    Examples
+    --------
+    >>> import torch
+    >>> loss = up.AdversarialLoss("en")
+    >>> logits = torch.zeros(8, 100, 26, requires_grad=True)  # from your network
+    >>> loss(logits).backward()
     """
 
     def __init__(
         self,
-        prior: NGramPrior,
+        prior: NGramPrior | str,
         order: int | None = None,
         *,
         recipe: str = "stable",
@@ -83,7 +92,7 @@ class AdversarialLoss(nn.Module):
         across_ranks: Any = True,
     ) -> None:
         super().__init__()
-        table, self.recipe = table_of(prior), one_of("recipe", recipe, RECIPES)
+        table, self.recipe = table_of(as_prior(prior)), one_of("recipe", recipe, RECIPES)
         self._classes, self._rng = len(table.alphabet), generator(seed)
         with seeded(self._rng, torch.device("cpu")):
             if recipe == "paper":
@@ -102,7 +111,31 @@ class AdversarialLoss(nn.Module):
         self._real = _real_windows(table, examples, self.order, self._rng)
 
     def forward(self, logits: Tensor, lengths: Lengths = None) -> Tensor:
-        """The loss, for logits (batch, time, classes) of which ``lengths`` are real."""
+        """The loss of a batch.
+
+        Parameters
+        ----------
+        logits
+            (batch, time, classes), or (time, classes) for one sequence.
+        lengths
+            How many items of each sequence are real; by default all.
+
+        Returns
+        -------
+        Tensor
+            A number that falls as the critic is fooled.
+
+        Raises
+        ------
+        InputError
+            If the shapes do not suit the prior, or no sequence fills a window.
+
+        Examples
+        --------
+        >>> import torch
+        >>> up.AdversarialLoss("en")(torch.zeros(2, 50, 26), [50, 30]).shape
+        torch.Size([])
+        """
         rows, bounds = unpad(logits, lengths, self._classes)
         self._follow(rows)
         ranks, is_paper = Ranks.of(self, self.across_ranks), self.recipe == "paper"

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from unpaired.losses.padding import Lengths, checked_order, shared_windows, unpad
 from unpaired.losses.ranks import Ranks
+from unpaired.priors.bundled import as_prior
 from unpaired.priors.ngram import NGramPrior, table_of
 
 
@@ -21,26 +22,57 @@ class NGramLoss(nn.Module):
     Parameters
     ----------
     prior
-        A fitted prior. Class i is ``prior.symbols_[i]``.
+        A fitted ``NGramPrior`` or a language code. Class i is ``prior.symbols_[i]``.
     order
         The window's length; by default 3, or the prior's order if that is lower.
     across_ranks
         Under ``torch.distributed``, take all ranks' batches as one. Give a process group to choose
         the ranks, or ``False`` for this one alone.
+
+    Examples
+    --------
+    >>> import torch
+    >>> loss = up.NGramLoss("en")
+    >>> logits = torch.zeros(8, 100, 26, requires_grad=True)  # from your network
+    >>> loss(logits).backward()
     """
 
     def __init__(
-        self, prior: NGramPrior, order: int | None = None, *, across_ranks: Any = True
+        self, prior: NGramPrior | str, order: int | None = None, *, across_ranks: Any = True
     ) -> None:
         super().__init__()
-        table = table_of(prior)
+        table = table_of(as_prior(prior))
         self.order = checked_order(table, min(3, table.order) if order is None else order)
         self.across_ranks = across_ranks
         self._classes = len(table.alphabet)
         self._target = torch.from_numpy(table.joint(self.order))
 
     def forward(self, logits: Tensor, lengths: Lengths = None) -> Tensor:
-        """The loss in nats, for logits (batch, time, classes) of which ``lengths`` are real."""
+        """The loss of a batch.
+
+        Parameters
+        ----------
+        logits
+            (batch, time, classes), or (time, classes) for one sequence.
+        lengths
+            How many items of each sequence are real; by default all.
+
+        Returns
+        -------
+        Tensor
+            The divergence in nats.
+
+        Raises
+        ------
+        InputError
+            If the shapes do not suit the prior, or no sequence fills a window.
+
+        Examples
+        --------
+        >>> import torch
+        >>> round(up.NGramLoss("en", 1)(torch.zeros(50, 26)).item(), 1)
+        0.4
+        """
         rows, bounds = unpad(logits, lengths, self._classes)
         ranks = Ranks.of(self, self.across_ranks)
         starts, _, count = shared_windows(bounds, self.order, 1, ranks, rows.device)

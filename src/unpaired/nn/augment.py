@@ -18,7 +18,11 @@ from unpaired.nn.networks import as_images, in_layout
 
 Augment = Callable[[Tensor], Tensor]
 
-TURN, SHEAR, STRETCH, SHIFT = 0.2, 0.2, 0.14, 0.14  # radians, slope, log scale, half sides
+# About as much as one writer differs from another, and too little to make a 6 a 9.
+TURN = 0.2  # radians
+SHEAR = 0.2  # slope
+STRETCH = 0.14  # log scale
+SHIFT = 0.14  # half sides
 # Resampling blurs. A network that saw nothing but blurred images would misread sharp ones, and
 # self-training would then feed those errors back.
 UNTOUCHED = 0.25

@@ -12,8 +12,8 @@ from unpaired.core.errors import InputError
 from unpaired.core.items import Items
 from unpaired.nn.augment import Augment
 
-BATCH = 128
-WEIGHT_DECAY = 0.05
+BATCH = 128  # the smallest that keeps a CPU busy
+WEIGHT_DECAY = 0.05  # strong, since some of the labels are wrong
 
 
 class Trainer:

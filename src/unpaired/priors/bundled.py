@@ -46,6 +46,11 @@ def load_prior(source: PathLike) -> Any:
         return registry.class_of(saved.kind)._from_saved(saved)
 
 
+def as_prior(prior: Any) -> Any:
+    """``prior`` itself, or the prior that a language code or a path names."""
+    return load_prior(prior) if isinstance(prior, str | Path) else prior
+
+
 def is_language(name: str) -> bool:
     return name.lower().partition(":")[0] in LANGUAGES
 

@@ -6,7 +6,7 @@ import unpaired as up
 from unpaired.core.arrays import bounds_of
 from unpaired.priors.ngram import table_of
 from unpaired.tasks.classify.checks import estimate_accuracy
-from unpaired.tasks.classify.context import Expectation
+from unpaired.tasks.classify.decoding import DensePrior
 
 
 def fit_chain(chain, **settings):
@@ -109,6 +109,6 @@ def test_enough_labels_separate_twins():
 def test_accuracy_is_estimated_without_the_truth(replaced):
     rng, truth = np.random.default_rng(1), planted.walk(5000, 0)
     labels = np.where(rng.random(len(truth)) < replaced, rng.permutation(truth), truth)
-    expectation = Expectation.of(table_of(planted.prior()))
-    _, estimate, _ = estimate_accuracy(labels, bounds_of([len(labels)]), expectation, 1)
+    prior = DensePrior.of(table_of(planted.prior()))
+    _, estimate, _ = estimate_accuracy(labels, bounds_of([len(labels)]), prior, 1)
     assert estimate == pytest.approx((labels == truth).mean(), abs=0.04)

@@ -11,8 +11,8 @@ from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.kernels import lattice
 from unpaired.kernels.trie import count_ngrams, dense_counts
 from unpaired.priors.table import CountTable
-from unpaired.tasks.classify.context import UNKNOWN, Expectation
-from unpaired.tasks.classify.naming import search_channels
+from unpaired.tasks.classify.decoding import UNKNOWN, DensePrior
+from unpaired.tasks.classify.emissions import search_emissions
 
 # In standard deviations. It is high because hundreds of pairs are tested, and because
 # overlapping n-grams are not independent.
@@ -21,7 +21,7 @@ STRETCH = 10  # no shift of a boundary makes a class this many times rarer
 
 
 def estimate_accuracy(
-    labels: Ints, bounds: Ints, expectation: Expectation, jobs: int
+    labels: Ints, bounds: Ints, prior: DensePrior, jobs: int
 ) -> tuple[float, float, float]:
     """How many of ``labels`` are right: a lower bound, an estimate and an upper bound (90%).
 
@@ -29,16 +29,16 @@ def estimate_accuracy(
     true sequence follows the prior and some share of its labels was replaced at random. Any
     mismatch of the prior also reads as error, so the estimate tends to be low.
     """
-    classes = len(expectation.frequencies)
+    classes = len(prior.frequencies)
     shares = np.bincount(labels, minlength=classes) / len(labels)
     kept = np.linspace(0, 1, 101)
 
     def likelihood(share: float) -> float:
         channel = share * np.eye(classes) + (1 - share) * shares[:, None]
-        return float(lattice.forward(expectation.chain, channel[labels], bounds, jobs).sum())
+        return float(lattice.forward(prior.chain, channel[labels], bounds, jobs).sum())
 
     belief = softmax([likelihood(share) for share in kept])
-    accuracy = kept + (1 - kept) * (shares @ expectation.frequencies)
+    accuracy = kept + (1 - kept) * (shares @ prior.frequencies)
     low, high = accuracy[np.searchsorted(belief.cumsum(), [0.05, 0.95])]
     return float(low), float(belief @ accuracy), float(high)
 
@@ -68,43 +68,43 @@ def _difference(row: Floats, rows: Floats) -> Floats:
     return np.asarray((np.cbrt(statistic / freedom) - 1 + variance) / np.sqrt(variance))
 
 
-def rival_names(
+def rival_permutations(
     labels: Ints, bounds: Ints, known: Ints, table: CountTable, rng: np.random.Generator, jobs: int
 ) -> Array:
-    """(classes, classes): whether a renaming from one class to another fits about as well.
+    """(classes, classes): whether a permutation from one class to another fits about as well.
 
-    Every exchange of two names is tried. So is every renaming that a fresh search finds, since a
+    Every exchange of two names is tried. So is every permutation that a fresh search finds, since a
     prior may be symmetric under a rotation and under no exchange.
     """
     classes, long_enough = len(table.alphabet), len(labels) >= 4 * (len(bounds) - 1)
     order = 3 if table.dense_order > 2 and long_enough else 2
-    expectation, same = Expectation.of(table), np.arange(classes)
+    prior, same = DensePrior.of(table), np.arange(classes)
     unknown = np.full(len(labels), UNKNOWN)
-    renamings = set()
-    for channel in search_channels(labels, bounds, unknown, expectation, rng, jobs):
+    permutations = set()
+    for matrix in search_emissions(labels, bounds, unknown, prior, rng, jobs):
         joint = np.zeros((classes, classes))
-        joint[: channel.table.shape[1]] = channel.table.T * expectation.frequencies
-        renamings.add(tuple(linear_sum_assignment(joint, maximize=True)[1]))
+        joint[: matrix.table.shape[1]] = matrix.table.T * prior.frequencies
+        permutations.add(tuple(linear_sum_assignment(joint, maximize=True)[1]))
     for a, b in combinations(same, 2):
-        renamings.add(tuple(np.where(same == a, b, np.where(same == b, a, same))))
+        permutations.add(tuple(np.where(same == a, b, np.where(same == b, a, same))))
 
     counts = dense_counts(count_ngrams(labels, bounds, classes, order))
     ngrams, counts = np.stack(counts.nonzero()), counts[counts > 0]
     holds = np.stack([(ngrams == c).any(axis=0) for c in same])
     # Frequency is left out of the score: a network can change it by moving a boundary.
-    scores = np.log(table.conditional(order) / expectation.frequencies).reshape((classes,) * order)
+    scores = np.log(table.conditional(order) / prior.frequencies).reshape((classes,) * order)
     confirmed = np.isin(same, known[known == labels])
 
     rivals = np.zeros((classes, classes), bool)
-    for renaming in map(np.array, renamings):
-        moved = renaming != same
-        if (expectation.frequencies[renaming] > STRETCH * expectation.frequencies).any():
+    for permutation in map(np.array, permutations):
+        moved = permutation != same
+        if (prior.frequencies[permutation] > STRETCH * prior.frequencies).any():
             continue
         touched = holds[moved].any(axis=0)
-        loss = scores[tuple(ngrams[:, touched])] - scores[tuple(renaming[ngrams[:, touched]])]
+        loss = scores[tuple(ngrams[:, touched])] - scores[tuple(permutation[ngrams[:, touched]])]
         margin = SIGNIFICANT * np.sqrt(counts[touched] @ loss**2)  # Vuong's test
         if counts[touched] @ loss <= margin and not confirmed[moved].any():
-            rivals[same[moved], renaming[moved]] = True
+            rivals[same[moved], permutation[moved]] = True
     return rivals
 
 

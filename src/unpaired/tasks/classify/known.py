@@ -9,7 +9,7 @@ import numpy as np
 from unpaired.core.alphabet import Alphabet, as_symbols
 from unpaired.core.arrays import Ints
 from unpaired.core.errors import InputError, naming
-from unpaired.tasks.classify.context import UNKNOWN
+from unpaired.tasks.classify.decoding import UNKNOWN
 
 
 def encode_known(labels: Any, count: int, alphabet: Alphabet) -> Ints:

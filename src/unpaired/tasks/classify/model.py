@@ -23,14 +23,15 @@ from unpaired.nn.augment import Augment, default_augment, unchanged
 from unpaired.nn.devices import choose_device, limited_threads, seeded
 from unpaired.nn.training import predict_logits
 from unpaired.priors import ngram
+from unpaired.priors.bundled import as_prior
 from unpaired.tasks.classify.blocks import Blocks
-from unpaired.tasks.classify.context import Decoder, Expectation
+from unpaired.tasks.classify.decoding import Decoder, DensePrior
 from unpaired.tasks.classify.known import encode_known
 from unpaired.tasks.classify.methods import Method, Training
 from unpaired.tasks.classify.state import State
 from unpaired.tasks.classify.verdict import DECISIVE_NATS, Outcome, judge
 
-JUDGE_ITEMS = 50_000
+JUDGE_ITEMS = 50_000  # more would cost time and change no verdict
 OTHER_UNITS = 3  # the factor by which most items must lie outside the training items' sizes
 
 
@@ -44,7 +45,7 @@ class SequenceClassifier(Estimator, BaseEstimator):
     Parameters
     ----------
     prior
-        A fitted ``NGramPrior``. Its symbols are the classes.
+        A fitted ``NGramPrior`` or a language code. Its symbols are the classes.
     method
         The objective. ``"likelihood"`` is the above, and the most accurate. ``"ngram"`` and
         ``"adversarial"`` descend on ``NGramLoss`` and ``AdversarialLoss``.
@@ -80,11 +81,16 @@ class SequenceClassifier(Estimator, BaseEstimator):
         The trained network, in evaluation mode.
     report_
         The verdict and its evidence.
+
+    Examples
+    --------
+    >>> up.SequenceClassifier("en", seed=1)
+    SequenceClassifier(prior='en', seed=1)
     """
 
     def __init__(
         self,
-        prior: ngram.NGramPrior,
+        prior: ngram.NGramPrior | str,
         *,
         method: str = "likelihood",
         start: str = "clusters",
@@ -117,34 +123,53 @@ class SequenceClassifier(Estimator, BaseEstimator):
         items
             An array with an item in each row: a vector, a grey image (height, width) or a colour
             image with its channels first or last. A list of such arrays is so many sequences.
+        y
+            Ignored; it is for pipelines.
         lengths
             The lengths of several sequences that lie end to end in one array.
         labels
             Any that are known: ``{position: label}``, or one for each item with -1 or ``None``
             for the rest. Positions count through all sequences.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If the items are not finite numbers of a shape that it can take.
+
+        Examples
+        --------
+        >>> labels = np.tile([0, 1, 0, 2, 2], 100)
+        >>> model = up.SequenceClassifier(up.NGramPrior(3).fit(labels), steps=40)
+        >>> model.fit(np.eye(3)[labels]).classes_
+        array([0, 1, 2])
         """
-        prior = ngram.truncated(self.prior, ngram.table_of(self.prior).dense_order)
+        whole = as_prior(self.prior)
+        prior = ngram.truncated(whole, ngram.table_of(whole).dense_order)
         table, data = ngram.table_of(prior), Items.of(items, lengths)
         _check_size(data, len(table.alphabet))
         data.check_precision()
         known = encode_known(labels, len(data), table.alphabet)
         jobs, device = count_jobs(self.jobs), choose_device(self.device)
         method = Method(self.method, self.start, self.steps, self.learning_rate)
-        rng, expectation = generator(self.seed), Expectation.of(table)
+        rng, dense = generator(self.seed), DensePrior.of(table)
         architecture = networks.default_architecture(data.shape) if self.network is None else None
 
         blocks = Blocks.shuffled(data.bounds, np.clip(len(data) // 100, 10, 500), rng)
         held, rest = blocks.split(min(3000, len(data) * 15 // 100))
         with limited_threads(self.jobs), seeded(rng, device):
             network, augment = self._untrained(data, architecture, rng, device)
-            network, namings, agreement, curve, adapted = Training(
-                prior, expectation, data, rest, known, augment, rng, device, jobs, self.progress
+            network, labellings, agreement, curve, adapted = Training(
+                prior, dense, data, rest, known, augment, rng, device, jobs, self.progress
             ).run(network, method)
             judged = blocks.first(JUDGE_ITEMS)
             logits = predict_logits(network, data, device, judged.indices)
-        decoder = Decoder.fit(expectation, logits, held.bounds, jobs)
+        decoder = Decoder.fit(dense, logits, held.bounds, jobs)
         outcome = Outcome(
-            namings, agreement, curve, decoder, judged, held, logits, known[judged.indices]
+            labellings, agreement, curve, decoder, judged, held, logits, known[judged.indices]
         )
         report = judge(outcome, table, rng, jobs)
         decoder = decoder.for_answers(adapted, logits, held.bounds, jobs)
@@ -157,12 +182,59 @@ class SequenceClassifier(Estimator, BaseEstimator):
 
         Each item's neighbours count as evidence, unless ``independent`` says that the items are
         not a sequence, or their order decisively contradicts the prior.
+
+        Parameters
+        ----------
+        items, lengths
+            As for ``fit``.
+        independent
+            The items are not a sequence: judge each alone.
+
+        Returns
+        -------
+        ndarray
+
+        Raises
+        ------
+        InputError
+            If the items are not finite numbers of a shape that it can take.
+
+        Examples
+        --------
+        >>> labels = np.tile([0, 1, 0, 2, 2], 100)
+        >>> model = up.SequenceClassifier(up.NGramPrior(3).fit(labels), steps=40)
+        >>> model.fit(np.eye(3)[labels]).predict_proba(np.eye(3)).shape
+        (3, 3)
         """
         data = self._warned(Items.of(items, lengths))
         return _as_given(self._infer(data, independent)[0], items, data)
 
     def predict(self, items: Any, *, lengths: Any = None, independent: bool = False) -> Any:
-        """The most probable label of each item, as ``predict_proba`` judges."""
+        """The most probable label of each item, as ``predict_proba`` judges.
+
+        Parameters
+        ----------
+        items, lengths
+            As for ``fit``.
+        independent
+            The items are not a sequence: judge each alone.
+
+        Returns
+        -------
+        ndarray
+
+        Raises
+        ------
+        InputError
+            If the items are not finite numbers of a shape that it can take.
+
+        Examples
+        --------
+        >>> labels = np.tile([0, 1, 0, 2, 2], 100)
+        >>> model = up.SequenceClassifier(up.NGramPrior(3).fit(labels), steps=40)
+        >>> model.fit(np.eye(3)[labels]).predict(np.eye(3), independent=True)
+        array([0, 1, 2])
+        """
         data = self._warned(Items.of(items, lengths))
         best = self._infer(data, independent)[0].argmax(axis=1)
         return _as_given(self.classes_[best], items, data)
@@ -186,7 +258,10 @@ class SequenceClassifier(Estimator, BaseEstimator):
     def _untrained(
         self, data: Items, architecture: str | None, rng: np.random.Generator, device: torch.device
     ) -> tuple[nn.Module, Augment]:
-        sample, classes = sample_of(data, np.arange(len(data)), rng), len(self.prior.symbols_)
+        sample, classes = (
+            sample_of(data, np.arange(len(data)), rng),
+            len(as_prior(self.prior).symbols_),
+        )
         centre, spread = centre_and_spread(sample)
         if architecture:
             network = networks.build(architecture, data.shape, classes, centre, spread).to(device)

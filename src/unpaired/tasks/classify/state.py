@@ -13,7 +13,7 @@ from unpaired.kernels.lattice import Chain
 from unpaired.nn import networks
 from unpaired.nn.weights import weights_of
 from unpaired.priors import ngram
-from unpaired.tasks.classify.context import Decoder, Expectation
+from unpaired.tasks.classify.decoding import Decoder, DensePrior
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +39,14 @@ class State:
             "features": self.features,
             "sizes": self.sizes,
             "prior": prior.meta,
-            "decoder": {"temperature": decoder.temperature, "weight": decoder.weight},
+            "decoder": {"temperature": decoder.temperature, "weight": decoder.lm_weight},
             "report": self.report.to_dict(),
         }
         arrays = {
             **modelfile.nest("network", weights_of(self.network)),
             **modelfile.nest("prior", prior.arrays),
-            "decoder/usage": decoder.usage,
-            "decoder/transitions": decoder.expectation.chain.transitions,
+            "decoder/usage": decoder.class_marginal,
+            "decoder/transitions": decoder.prior.chain.transitions,
         }
         return meta, arrays
 
@@ -58,11 +58,11 @@ class State:
         shape, classes = tuple(meta["item_shape"]), len(prior.symbols_)
         network = networks.restore(meta["architecture"], shape, classes, weights, own)
 
-        plain = Expectation.of(ngram.table_of(prior))
+        plain = DensePrior.of(ngram.table_of(prior))
         transitions = arrays["decoder/transitions"].reshape(plain.chain.transitions.shape)
         adapted = replace(plain, chain=Chain(plain.chain.start, transitions))
-        numbers = {name: float(value) for name, value in meta["decoder"].items()}
-        decoder = Decoder(adapted, usage=arrays["decoder/usage"].reshape(classes), **numbers)
+        numbers = meta["decoder"]["temperature"], meta["decoder"]["weight"]
+        decoder = Decoder(adapted, *numbers, arrays["decoder/usage"].reshape(classes))
         report = Report._from_dict(meta["report"])
         features, (low, high) = tuple(map(str, meta["features"])), map(float, meta["sizes"])
         return cls(

@@ -10,12 +10,12 @@ from unpaired.core.report import Finding, Report, grade
 from unpaired.priors.table import CountTable
 from unpaired.tasks.classify import checks
 from unpaired.tasks.classify.blocks import Blocks
-from unpaired.tasks.classify.context import UNKNOWN, Decoder
-from unpaired.tasks.classify.naming import Naming
+from unpaired.tasks.classify.decoding import UNKNOWN, Decoder
+from unpaired.tasks.classify.emissions import ClusterLabelling
 
 DECISIVE_NATS = 8.0  # a likelihood ratio of 3,000 to 1
-RARE_ITEMS = 10
-RARE_EXAMPLES = 100
+RARE_ITEMS = 10  # too few to show a class's neighbours
+RARE_EXAMPLES = 100  # too few for the test of neighbours to tell a class from any other
 RARE_SHARE = 0.2  # of what the prior expects
 
 
@@ -23,7 +23,7 @@ RARE_SHARE = 0.2  # of what the prior expects
 class Outcome:
     """What a fit leaves to be judged."""
 
-    namings: list[Naming]
+    labellings: list[ClusterLabelling]
     """Empty after a random start."""
     agreement: list[float]
     curve: list[float]
@@ -38,32 +38,32 @@ class Outcome:
 
 
 def judge(outcome: Outcome, table: CountTable, rng: np.random.Generator, jobs: int) -> Report:
-    held, expectation = outcome.held, outcome.decoder.expectation
+    held, prior = outcome.held, outcome.decoder.prior
     labels = outcome.logits.argmax(axis=1)
     _, gains = outcome.decoder.decode(outcome.logits[: len(held)], held.bounds, jobs)
-    low, accuracy, high = checks.estimate_accuracy(
-        labels[: len(held)], held.bounds, expectation, jobs
-    )
+    low, accuracy, high = checks.estimate_accuracy(labels[: len(held)], held.bounds, prior, jobs)
     figures = {
-        **_search_figures(outcome.namings),
+        **_search_figures(outcome.labellings),
         "restart_agreement": max(outcome.agreement),
         "held_out_items": len(held),
         "held_out_gain": float(gains.mean()),
         "estimated_accuracy": accuracy,
         "estimated_accuracy_low": low,
         "estimated_accuracy_high": high,
-        "prior_weight": outcome.decoder.weight,
+        "prior_weight": outcome.decoder.lm_weight,
     }
     alike = checks.same_contexts(table)
     if gains.sum() < DECISIVE_NATS:
         evidence = [_no_order(structured=not alike.all()), *_search(figures)]
         return Report(evidence, figures, list(table.alphabet.symbols), curve=outcome.curve)
 
-    rivals = checks.rival_names(labels, outcome.blocks.bounds, outcome.known, table, rng, jobs)
+    rivals = checks.rival_permutations(
+        labels, outcome.blocks.bounds, outcome.known, table, rng, jobs
+    )
     counts = np.bincount(labels, minlength=len(table.alphabet))
-    rare = counts < np.maximum(RARE_ITEMS, RARE_SHARE * len(labels) * expectation.frequencies)
+    rare = counts < np.maximum(RARE_ITEMS, RARE_SHARE * len(labels) * prior.frequencies)
     # A class with few examples looks like every other, which says nothing about those others.
-    scarce = expectation.frequencies * table.trie.counts[0] < RARE_EXAMPLES
+    scarce = prior.frequencies * table.trie.counts[0] < RARE_EXAMPLES
     taught = np.bincount(labels[labels == outcome.known], minlength=len(counts)) >= RARE_ITEMS
     rare |= scarce & ~taught & (alike.sum(axis=1) > 1)
     twins = alike & np.outer(~scarce, ~scarce) & ~np.outer(taught, taught)
@@ -76,7 +76,7 @@ def judge(outcome: Outcome, table: CountTable, rng: np.random.Generator, jobs: i
         _restarts(figures, outcome),
         _held_out(figures),
         _accuracy(figures),
-        _classes(table.alphabet, groups, rare, float(expectation.frequencies[doubtful].sum())),
+        _classes(table.alphabet, groups, rare, float(prior.frequencies[doubtful].sum())),
         *_given_labels(labels, outcome.known),
     ]
     symbols = table.alphabet.array
@@ -99,10 +99,10 @@ def _no_order(structured: bool) -> Finding:
     )
 
 
-def _search_figures(namings: list[Naming]) -> dict[str, float]:
-    if not namings:
+def _search_figures(labellings: list[ClusterLabelling]) -> dict[str, float]:
+    if not labellings:
         return {}
-    real, shuffled = np.mean([(n.pair_gain, n.shuffled_gain) for n in namings], axis=0).tolist()
+    real, shuffled = np.mean([(n.pair_gain, n.shuffled_gain) for n in labellings], axis=0).tolist()
     return {"search_gain": real, "shuffled_gain": shuffled}
 
 
@@ -119,7 +119,7 @@ def _search(figures: dict[str, float]) -> list[Finding]:
 
 def _restarts(figures: dict[str, float], outcome: Outcome) -> Finding:
     agreement, count = figures["restart_agreement"], len(outcome.agreement) + 1
-    starts = "clusterings" if outcome.namings else "last layers"
+    starts = "clusterings" if outcome.labellings else "last layers"
     return Finding(
         grade(agreement > 0.5),
         f"Of {count} searches from different {starts}, the best and its closest peer agree on "

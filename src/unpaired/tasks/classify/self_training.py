@@ -8,10 +8,10 @@ from unpaired.core.arrays import Floats, Ints
 from unpaired.kernels import lattice
 from unpaired.nn.training import BATCH, Trainer, balanced_batches, predict_logits
 from unpaired.tasks.classify.blocks import Blocks
-from unpaired.tasks.classify.context import UNKNOWN, Decoder, Expectation, pin
+from unpaired.tasks.classify.decoding import UNKNOWN, Decoder, DensePrior, clamp_labels
 
-ROUNDS = 16
-LABELLED_IN_BATCH = 4
+ROUNDS = 16  # of labelling afresh; each costs a pass of the network
+LABELLED_IN_BATCH = 4  # enough to hold the names, and too few to learn by heart
 SHARPNESS = 2  # trained on plain posteriors, a network hands its doubts on from round to round
 # The network labels for itself once it has this share of the starting labels' gain. A network
 # that has barely begun would forget their names and settle on others.
@@ -23,33 +23,33 @@ def self_train(
     blocks: Blocks,
     start: Floats,
     known: Ints,
-    expectation: Expectation,
+    prior: DensePrior,
     rng: np.random.Generator,
     jobs: int,
     tick: Callable[[], object],
-) -> tuple[list[float], Expectation]:
+) -> tuple[list[float], DensePrior]:
     """Spend the trainer's steps. Return each round's gain from context, and the adapted prior.
 
     ``start`` is a posterior for each of the first items of ``blocks``, and ``known`` a label or
     ``UNKNOWN`` for every item. A round labels only as many items as it will train on, so its
     cost does not grow with the sequence.
     """
-    labelled, classes = np.flatnonzero(known != UNKNOWN), np.eye(len(expectation.frequencies))
+    labelled, classes = np.flatnonzero(known != UNKNOWN), np.eye(len(prior.frequencies))
     rounds = [len(r) for r in np.array_split(range(trainer.steps), min(ROUNDS, trainer.steps))]
 
     def train(now: Blocks, targets: Floats, steps: int) -> None:
         sharp = targets**SHARPNESS
         targets = sharp / sharp.sum(axis=1, keepdims=True)
-        batches = balanced_batches(now.indices, targets, expectation.class_weights, steps, rng)
+        batches = balanced_batches(now.indices, targets, prior.class_weights, steps, rng)
         for indices, soft in batches:
             extra = rng.choice(labelled, min(len(labelled), LABELLED_IN_BATCH))
             trainer.step(np.append(indices, extra), np.vstack([soft, classes[known[extra]]]))
             tick()
 
     taught = blocks.first(min(rounds[0] * BATCH, len(start)))
-    lesson, gain = _in_context(start[: len(taught)], taught, known, expectation, jobs)
-    train(taught, lesson, rounds[0])
-    curve, adapted, blocks = [gain], expectation, blocks.rotated(len(taught))
+    first_targets, gain = _in_context(start[: len(taught)], taught, known, prior, jobs)
+    train(taught, first_targets, rounds[0])
+    curve, adapted, blocks = [gain], prior, blocks.rotated(len(taught))
     on_its_own = False
     for steps in rounds[1:]:
         now = blocks.first(steps * BATCH)
@@ -62,35 +62,35 @@ def self_train(
         if on_its_own:
             train(now, targets, steps)
         else:
-            train(taught, lesson, steps)
+            train(taught, first_targets, steps)
         if late:  # any earlier, and wrong names would adapt the prior to themselves
-            adapted = expectation.adapted(targets.argmax(axis=1), now.bounds)
+            adapted = prior.adapted(targets.argmax(axis=1), now.bounds)
         blocks = blocks.rotated(len(now))
     return curve, adapted
 
 
-def teach(
+def pretrain(
     trainer: Trainer,
     blocks: Blocks,
     start: Floats,
     known: Ints,
-    expectation: Expectation,
+    prior: DensePrior,
     rng: np.random.Generator,
     jobs: int,
 ) -> None:
     """Spend the trainer's steps on the starting labels alone, one for each item of ``blocks``."""
-    lesson, _ = _in_context(start, blocks, known, expectation, jobs)
+    first_targets, _ = _in_context(start, blocks, known, prior, jobs)
     for batch in balanced_batches(
-        blocks.indices, lesson, expectation.class_weights, trainer.steps, rng
+        blocks.indices, first_targets, prior.class_weights, trainer.steps, rng
     ):
         trainer.step(*batch)
 
 
 def _in_context(
-    posteriors: Floats, blocks: Blocks, known: Ints, expectation: Expectation, jobs: int
+    posteriors: Floats, blocks: Blocks, known: Ints, prior: DensePrior, jobs: int
 ) -> tuple[Floats, float]:
     """Posteriors from single items turned into ones given the sequence, and their gain."""
     emissions = posteriors / posteriors.mean(axis=0)
-    pin(emissions, known[blocks.indices])
-    targets, steps = lattice.forward_backward(expectation.chain, emissions, blocks.bounds, jobs)
-    return targets, float(expectation.gains(steps, emissions).mean())
+    clamp_labels(emissions, known[blocks.indices])
+    targets, log_probs = lattice.forward_backward(prior.chain, emissions, blocks.bounds, jobs)
+    return targets, float(prior.log_likelihood_ratios(log_probs, emissions).mean())

@@ -7,8 +7,8 @@ import planted
 from unpaired.core.arrays import bounds_of
 from unpaired.kernels import em
 from unpaired.priors.ngram import table_of
-from unpaired.tasks.classify.context import UNKNOWN, Expectation
-from unpaired.tasks.classify.naming import name_clusters
+from unpaired.tasks.classify.decoding import UNKNOWN, DensePrior
+from unpaired.tasks.classify.emissions import fit_emissions
 
 
 @pytest.fixture
@@ -40,16 +40,16 @@ def test_a_step_and_the_likelihood_equal_enumeration(problem):
         for (a, b), weight in weights.items():
             expected[a, i] += counts[i, j] * weight / sum(weights.values())
             expected[b, j] += counts[i, j] * weight / sum(weights.values())
-    assert em.channel_likelihood(*problem) == pytest.approx(likelihood)
-    em.fit_channel(*problem, 1)
+    assert em.bigram_log_likelihood(*problem) == pytest.approx(likelihood)
+    em.bigram_em(*problem, 1)
     np.testing.assert_allclose(channel, expected / expected.sum(axis=1, keepdims=True))
 
 
 def test_no_step_lowers_the_likelihood(problem):
     values = []
     for _ in range(30):
-        em.fit_channel(*problem, 1)
-        values.append(em.channel_likelihood(*problem))
+        em.bigram_em(*problem, 1)
+        values.append(em.bigram_log_likelihood(*problem))
     assert all(later >= earlier for earlier, later in pairwise(values))
 
 
@@ -59,9 +59,9 @@ def test_restarts_find_planted_names_on_any_number_of_threads(truth):
         clusters,
         bounds_of([500] * 4),
         np.full(len(truth), UNKNOWN),
-        Expectation.of(table_of(planted.prior())),
+        DensePrior.of(table_of(planted.prior())),
     )
-    one, three = (name_clusters(*task, np.random.default_rng(0), jobs) for jobs in (1, 3))
+    one, three = (fit_emissions(*task, np.random.default_rng(0), jobs) for jobs in (1, 3))
     assert (one.posteriors.argmax(axis=1) == truth).all()
     assert one.pair_gain > 10 * one.shuffled_gain
     assert (one.posteriors == three.posteriors).all()

@@ -1,4 +1,4 @@
-"""Naming clusters: EM for the channel from hidden labels to the clusters that are seen."""
+"""Labelling clusters: EM for the emissions of a discrete HMM whose transitions are the prior."""
 
 from typing import NamedTuple
 
@@ -8,23 +8,23 @@ from scipy.special import xlogy
 from unpaired.core.arrays import Floats, Ints
 from unpaired.core.parallel import run_restarts
 from unpaired.kernels import em, lattice
-from unpaired.tasks.classify.context import UNKNOWN, Expectation, pin
+from unpaired.tasks.classify.decoding import UNKNOWN, DensePrior, clamp_labels
 
-RESTARTS = 64
-STEPS = 300
+RESTARTS = 64  # EM has many poor optima here, and a restart takes milliseconds
+ITERATIONS = 300  # by which the best restarts have drawn clear of the rest
 REFINED = 3  # how many of the best restarts are refined under the full prior
 REFINE_ITEMS = 100_000  # the items that refining one may pass over in all
 LABEL_WEIGHT = 10  # pairs overlap and the prior is never exact, so counts overstate their case
 
 
-class Channel(NamedTuple):
+class EmissionMatrix(NamedTuple):
     table: Floats
     """(labels, clusters): P(cluster | label)."""
     gain: float
     """Nats an item above a model in which neighbours are independent."""
 
 
-class Naming(NamedTuple):
+class ClusterLabelling(NamedTuple):
     """The labels that one clustering suggests."""
 
     posteriors: Floats
@@ -36,39 +36,37 @@ class Naming(NamedTuple):
     """``pair_gain`` for the same search on the same clusters in random order."""
 
 
-def name_clusters(
+def fit_emissions(
     clusters: Ints,
     bounds: Ints,
     known: Ints,
-    expectation: Expectation,
+    prior: DensePrior,
     rng: np.random.Generator,
     jobs: int,
-) -> Naming:
+) -> ClusterLabelling:
     """Find which label each cluster stands for, from the order in which the clusters occur."""
     _, clusters = np.unique(clusters, return_inverse=True)
-    channels = search_channels(clusters, bounds, known, expectation, rng, jobs)
+    matrices = search_emissions(clusters, bounds, known, prior, rng, jobs)
     order = rng.permutation(len(clusters))
-    shuffled = search_channels(clusters[order], bounds, known[order], expectation, rng, jobs)
-    refined = (
-        _refine(c.table, clusters, bounds, known, expectation, jobs) for c in channels[:REFINED]
-    )
-    best = max(refined, key=lambda channel: channel.gain)
-    joint = best.table.T * expectation.frequencies
+    shuffled = search_emissions(clusters[order], bounds, known[order], prior, rng, jobs)
+    refined = (_refine(c.table, clusters, bounds, known, prior, jobs) for c in matrices[:REFINED])
+    best = max(refined, key=lambda matrix: matrix.gain)
+    joint = best.table.T * prior.frequencies
     posteriors = (joint / joint.sum(axis=1, keepdims=True))[clusters]
-    return Naming(posteriors, best.gain, channels[0].gain, shuffled[0].gain)
+    return ClusterLabelling(posteriors, best.gain, matrices[0].gain, shuffled[0].gain)
 
 
-def search_channels(
+def search_emissions(
     symbols: Ints,
     bounds: Ints,
     known: Ints,
-    expectation: Expectation,
+    prior: DensePrior,
     rng: np.random.Generator,
     jobs: int,
-) -> list[Channel]:
+) -> list[EmissionMatrix]:
     """What each restart of EM on the bigram counts finds, best first."""
-    size, labels = int(symbols.max()) + 1, len(expectation.frequencies)
-    length, pairs = len(symbols), expectation.pairs  # all of them that a search is sent
+    size, labels = int(symbols.max()) + 1, len(prior.frequencies)
+    length, pairs = len(symbols), prior.pairs  # all of them that a search is sent
     counts = em.count_pairs(symbols, bounds, size)
     anchors = np.zeros((labels, size))
     np.add.at(anchors, (known[known != UNKNOWN], symbols[known != UNKNOWN]), LABEL_WEIGHT)
@@ -77,36 +75,36 @@ def search_channels(
     independent = xlogy(occurrences, shares).sum()
     problem = tuple(array.astype(np.float32) for array in (counts, pairs, anchors))
 
-    def search(rng: np.random.Generator) -> Channel:
+    def search(rng: np.random.Generator) -> EmissionMatrix:
         table = (rng.exponential(size=(labels, size)) * shares + em.FLOOR).astype(np.float32)
         table /= table.sum(axis=1, keepdims=True)
-        em.fit_channel(problem[0], problem[1], problem[2], table, STEPS)
-        likelihood = em.channel_likelihood(counts, pairs, anchors, table)
-        return Channel(table, float(likelihood - independent) / length)
+        em.bigram_em(problem[0], problem[1], problem[2], table, ITERATIONS)
+        likelihood = em.bigram_log_likelihood(counts, pairs, anchors, table)
+        return EmissionMatrix(table, float(likelihood - independent) / length)
 
-    return sorted(run_restarts(search, RESTARTS, rng, jobs), key=lambda channel: -channel.gain)
+    return sorted(run_restarts(search, RESTARTS, rng, jobs), key=lambda matrix: -matrix.gain)
 
 
-def pool(namings: list[Naming]) -> tuple[Floats, list[float]]:
-    """The mean posterior of the best naming and those like it, and how far each other agrees."""
-    best, *others = sorted(namings, key=lambda naming: -naming.gain)
+def pool(labellings: list[ClusterLabelling]) -> tuple[Floats, list[float]]:
+    """The mean posterior of the best labelling and those like it, and how far each other agrees."""
+    best, *others = sorted(labellings, key=lambda labelling: -labelling.gain)
     labels = best.posteriors.argmax(axis=1)
     agreement = [float((other.posteriors.argmax(axis=1) == labels).mean()) for other in others]
     alike = [other for other, share in zip(others, agreement, strict=True) if share > 0.5]
-    return np.mean([naming.posteriors for naming in [best, *alike]], axis=0), agreement
+    return np.mean([labelling.posteriors for labelling in [best, *alike]], axis=0), agreement
 
 
 def _refine(
-    table: Floats, clusters: Ints, bounds: Ints, known: Ints, expectation: Expectation, jobs: int
-) -> Channel:
+    table: Floats, clusters: Ints, bounds: Ints, known: Ints, prior: DensePrior, jobs: int
+) -> EmissionMatrix:
     """Baum–Welch. Long contexts matter most where the items are few, and there it is cheap."""
     shares = np.bincount(clusters) / len(clusters)
     table = 0.9 * table + 0.1 * shares  # EM cannot raise what the bigrams drove to zero
     for _ in range(np.clip(REFINE_ITEMS // len(clusters), 1, 20)):
         emissions = (table / shares).T[clusters]
         own = np.where(known == UNKNOWN, 1, emissions[np.arange(len(known)), known])
-        pin(emissions, known)
-        posteriors, steps = lattice.forward_backward(expectation.chain, emissions, bounds, jobs)
+        clamp_labels(emissions, known)
+        posteriors, log_probs = lattice.forward_backward(prior.chain, emissions, bounds, jobs)
         table = np.stack([np.bincount(clusters, column) for column in posteriors.T]) + 1e-3
         table /= table.sum(axis=1, keepdims=True)
-    return Channel(table, float((steps + np.log(own)).mean()))
+    return EmissionMatrix(table, float((log_probs + np.log(own)).mean()))

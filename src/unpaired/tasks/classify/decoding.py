@@ -1,4 +1,4 @@
-"""Weighing what a network sees in an item against what the prior expects there."""
+"""Hybrid HMM decoding: a network's posteriors as scaled likelihoods, under an n-gram prior."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,12 +18,15 @@ UNKNOWN = -1
 # The network is shown class c in proportion to frequency^BALANCE. Rare classes then get enough
 # updates to be learned, and its outputs suit both skewed and even test data.
 BALANCE = 0.5
-FIT_ITEMS = 4000
+FIT_ITEMS = 4000  # enough to fit two numbers
+TEMPERATURES = (0.4, 1.5)  # outside these the network's doubts would count for nothing, or all
+LM_WEIGHTS = (0.3, 1.0)  # a prior from other text is never less sure than it should be
+SHRINKAGE = 5  # nats that pull both towards 1, and decide where the items are too few
 
 
 @dataclass(frozen=True, eq=False)
-class Expectation:
-    """What the prior expects of the labels, in the dense forms that the solvers use."""
+class DensePrior:
+    """What the prior expects of the labels, in the dense forms that inference uses."""
 
     frequencies: Floats
     pairs: Floats
@@ -44,7 +47,7 @@ class Expectation:
         return self.frequencies ** (BALANCE - 1)
 
     def adapted(self, labels: Ints, bounds: Ints) -> Self:
-        """The expectation after meeting the labelled text halfway.
+        """The prior after meeting the labelled text halfway.
 
         Every text has words that the prior's source lacks, and the prior takes them for errors.
         Here an n-gram that recurs stops being a surprise, while none loses more than half its
@@ -57,14 +60,14 @@ class Expectation:
         own /= own.sum(axis=1, keepdims=True)
         return replace(self, chain=Chain(start, (transitions + own) / 2))
 
-    def weakened(self, weight: float) -> Chain:
-        """The chain with its context counting ``weight`` times as much: at 0, not at all."""
-        transitions = self.chain.transitions**weight * self.frequencies ** (1 - weight)
+    def tempered(self, lm_weight: float) -> Chain:
+        """The chain with its context counting ``lm_weight`` times as much: at 0, not at all."""
+        transitions = self.chain.transitions**lm_weight * self.frequencies ** (1 - lm_weight)
         return Chain(self.chain.start, transitions / transitions.sum(axis=1, keepdims=True))
 
-    def gains(self, steps: Floats, emissions: Floats) -> Floats:
+    def log_likelihood_ratios(self, log_probs: Floats, emissions: Floats) -> Floats:
         """By how many nats each item's log-likelihood exceeds what it would be without context."""
-        return np.asarray(steps - np.log(emissions @ self.frequencies))
+        return np.asarray(log_probs - np.log(emissions @ self.frequencies))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,40 +78,38 @@ class Decoder:
     soft labels is less sure. Together they overrule correct outputs, so both are rescaled.
     """
 
-    expectation: Expectation
+    prior: DensePrior
     temperature: float
-    weight: float
-    usage: Floats
+    lm_weight: float
+    class_marginal: Floats
     """The mean probability of each class over the items."""
 
     @classmethod
-    def at(
-        cls, expectation: Expectation, temperature: float, weight: float, logits: Floats
-    ) -> Self:
-        usage = _probabilities(expectation, temperature, logits).mean(axis=0)
-        return cls(expectation, temperature, weight, usage)
+    def at(cls, prior: DensePrior, temperature: float, lm_weight: float, logits: Floats) -> Self:
+        class_marginal = _probabilities(prior, temperature, logits).mean(axis=0)
+        return cls(prior, temperature, lm_weight, class_marginal)
 
     @classmethod
-    def fit(cls, expectation: Expectation, logits: Floats, bounds: Ints, jobs: int) -> Self:
+    def fit(cls, prior: DensePrior, logits: Floats, bounds: Ints, jobs: int) -> Self:
         """The temperature and weight under which the sequences are most likely.
 
-        No labels are needed: dividing by the usage makes each class's emissions a distribution
+        No labels are needed: dividing by the marginal makes each class's emissions a distribution
         over these items at any temperature, so the likelihoods can be compared.
         """
         bounds = bounds[: np.searchsorted(bounds, FIT_ITEMS) + 1]
         sample = logits[: bounds[-1]]
 
         def cost(settings: Floats) -> float:
-            emissions = cls.at(expectation, settings[0], settings[1], sample).emissions(sample)
-            steps = lattice.forward(expectation.weakened(settings[1]), emissions, bounds, jobs)
-            pull = 5 * np.square(settings - 1).sum()  # decides where the items are too few
-            return float(pull - steps.sum()) / len(sample)
+            emissions = cls.at(prior, settings[0], settings[1], sample).emissions(sample)
+            log_probs = lattice.forward(prior.tempered(settings[1]), emissions, bounds, jobs)
+            pull = SHRINKAGE * np.square(settings - 1).sum()
+            return float(pull - log_probs.sum()) / len(sample)
 
-        limits = [(0.4, 1.5), (0.3, 1.0)]
+        limits = [TEMPERATURES, LM_WEIGHTS]
         best = minimize(cost, [0.9, 0.9], method="L-BFGS-B", bounds=limits, tol=1e-4).x
-        return cls.at(expectation, float(best[0]), float(best[1]), logits)
+        return cls.at(prior, float(best[0]), float(best[1]), logits)
 
-    def for_answers(self, adapted: Expectation, logits: Floats, bounds: Ints, jobs: int) -> Self:
+    def for_answers(self, adapted: DensePrior, logits: Floats, bounds: Ints, jobs: int) -> Self:
         """The decoder to keep, under the prior as training ``adapted`` it.
 
         Under a prior that fits badly the network learns to hedge, and the likelihood takes that
@@ -116,12 +117,12 @@ class Decoder:
         Too firm is the safe side: it tends to the network's answers alone.
         """
         fitted = self.fit(adapted, logits, bounds, jobs)
-        firmness = max(self.weight**5, 0.35)
-        return self.at(adapted, firmness * fitted.temperature, fitted.weight, logits)
+        firmness = max(self.lm_weight**5, 0.35)
+        return self.at(adapted, firmness * fitted.temperature, fitted.lm_weight, logits)
 
     def emissions(self, logits: Floats) -> Floats:
         """P(item | class) / P(item)."""
-        return _probabilities(self.expectation, self.temperature, logits) / self.usage
+        return _probabilities(self.prior, self.temperature, logits) / self.class_marginal
 
     def decode(
         self, logits: Floats, bounds: Ints, jobs: int, known: Ints | None = None
@@ -129,18 +130,18 @@ class Decoder:
         """Each item's posterior, and its gain from context. ``known`` labels are held fixed."""
         emissions = self.emissions(logits)
         if known is not None:
-            pin(emissions, known)
-        chain = self.expectation.weakened(self.weight)
-        posteriors, steps = lattice.forward_backward(chain, emissions, bounds, jobs)
-        return posteriors, self.expectation.gains(steps, emissions)
+            clamp_labels(emissions, known)
+        chain = self.prior.tempered(self.lm_weight)
+        posteriors, log_probs = lattice.forward_backward(chain, emissions, bounds, jobs)
+        return posteriors, self.prior.log_likelihood_ratios(log_probs, emissions)
 
 
-def pin(emissions: Floats, known: Ints) -> None:
+def clamp_labels(emissions: Floats, known: Ints) -> None:
     """Rule out, in place, every class but the known one."""
     rows = np.flatnonzero(known != UNKNOWN)
     emissions[rows] = 0
     emissions[rows, known[rows]] = 1
 
 
-def _probabilities(expectation: Expectation, temperature: float, logits: Floats) -> Floats:
-    return np.asarray(softmax(logits / temperature + expectation.skew, axis=1) + 1e-12)
+def _probabilities(prior: DensePrior, temperature: float, logits: Floats) -> Floats:
+    return np.asarray(softmax(logits / temperature + prior.skew, axis=1) + 1e-12)

@@ -1,4 +1,4 @@
-"""Gradient descent on an ODM loss. Several runs race, and the prior picks the winner."""
+"""Gradient descent on an ODM loss. The prior picks the best of several restarts."""
 
 import copy
 from collections.abc import Callable
@@ -15,13 +15,13 @@ from unpaired.core.items import Items
 from unpaired.nn.augment import Augment
 from unpaired.nn.training import predict_logits
 from unpaired.tasks.classify.blocks import Blocks
-from unpaired.tasks.classify.context import UNKNOWN, Decoder, Expectation
+from unpaired.tasks.classify.decoding import UNKNOWN, Decoder, DensePrior
 
-WINDOW = 20
-LABELLED_IN_BATCH = 16
-LABEL_WEIGHT = 0.1
-SCORED_ITEMS = 4000
-ROUNDS = 12
+WINDOW = 20  # items, as in the paper
+LABELLED_IN_BATCH = 16  # a small part of a batch, so that they cost little
+LABEL_WEIGHT = 0.1  # a few labels should break ties, and not outweigh thousands of items
+SCORED_ITEMS = 4000  # enough to rank the runs, at a small cost beside a round
+ROUNDS = 12  # points on the curve
 ROUNDS_TO_HALVE = 2  # the worse half of the runs is dropped this often
 
 
@@ -33,7 +33,7 @@ class Problem:
     blocks: Blocks
     known: Ints
     """A label or ``UNKNOWN`` for every item."""
-    expectation: Expectation
+    prior: DensePrior
     augment: Augment
     windows: int
     """In a batch."""
@@ -58,7 +58,7 @@ class Run:
         self.curve: list[float] = []
         self.labels: Ints = np.empty(0, int)
         self._labelled = np.flatnonzero(problem.known != UNKNOWN)
-        self._skew = torch.tensor(problem.expectation.skew, device=problem.device).float()
+        self._skew = torch.tensor(problem.prior.skew, device=problem.device).float()
         self._optimiser = torch.optim.Adam(
             [parameter for parameter in network.parameters() if parameter.requires_grad],
             betas=(0.5, 0.98),
@@ -88,22 +88,22 @@ class Run:
         """Add to the curve the gain from context, which unlike a critic's loss compares runs."""
         problem, blocks = self._problem, self._problem.blocks.first(SCORED_ITEMS)
         logits = predict_logits(self.network, problem.items, problem.device, blocks.indices)
-        decoder = Decoder.at(problem.expectation, 1, 1, logits)
+        decoder = Decoder.at(problem.prior, 1, 1, logits)
         _, gains = decoder.decode(logits, blocks.bounds, problem.jobs)
         self.curve.append(float(gains.mean()))
         self.labels = logits.argmax(axis=1)
 
 
-def race(
+def successive_halving(
     problem: Problem,
     network: nn.Module,
     make_loss: Callable[[], nn.Module],
-    entrants: int,
+    restarts: int,
     rng: np.random.Generator,
     tick: Callable[[float], object],
 ) -> Winner:
-    """Train ``network`` and ``entrants - 1`` variants of it, by successive halving."""
-    networks = [network, *(_with_new_head(network) for _ in range(entrants - 1))]
+    """Train ``network`` and ``restarts - 1`` variants of it, by successive halving."""
+    networks = [network, *(_with_new_head(network) for _ in range(restarts - 1))]
     runs = [Run(problem, net, make_loss(), rng.spawn(1)[0]) for net in networks]
     running = runs
     rounds = np.array_split(range(problem.steps), min(ROUNDS, problem.steps))
