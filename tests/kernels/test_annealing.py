@@ -10,7 +10,7 @@ import unpaired as up
 from unpaired.engines.substitution.digest import Digest
 from unpaired.kernels.annealing import NATS_A_UNIT, anneal, rows_of, windows_of
 from unpaired.kernels.automaton import GAP, IMPOSSIBLE, likeliest, passages_of, refine, word_starts
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.ngram import table_of
 
 
@@ -20,7 +20,7 @@ def random_prior(size, order, rng):
     for _ in range(1500):
         text.append(rng.choice(size, p=steps[text[-1]]))
     prior = up.NGramPrior(order, alphabet=range(size)).fit(np.array(text))
-    return prior, Compiled.of(table_of(prior))
+    return prior, CompiledPrior.of(table_of(prior))
 
 
 def exact_score(prior, passages, key):
@@ -82,7 +82,7 @@ def test_the_likeliest_of_all_keys():
 
 def test_spaces_go_where_enumeration_puts_them():
     prior, letters = up.load_prior("en:spaced"), "anicecoldhour"
-    compiled = Compiled.of(table_of(prior))
+    compiled = CompiledPrior.of(table_of(prior))
 
     def spaced(starts):
         return "".join(

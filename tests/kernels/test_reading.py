@@ -6,13 +6,13 @@ import pytest
 import unpaired as up
 from unpaired.kernels.reading import Lattice, Typeface, best_path, fill_in, gains_of
 from unpaired.kernels.shapes import nearest_kinds
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import fold, fold_table
 from unpaired.priors.ngram import table_of
 
 TEXT = "Ab ba, “AAB” 12 abba. B a-b bb é aab " * 3
 PRIOR = up.NGramPrior(3).fit("ab ba aab abba b ab bb aab " * 3)
-COMPILED = Compiled.of(table_of(PRIOR))
+COMPILED = CompiledPrior.of(table_of(PRIOR))
 
 
 @pytest.mark.parametrize("name", ["bare", "folded"])

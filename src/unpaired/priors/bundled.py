@@ -1,6 +1,7 @@
 """The languages that ship with the package, and loading a prior by name."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,10 +28,27 @@ FOLDER = Path(__file__).parent / "languages"
 
 
 def load_prior(source: PathLike) -> Any:
-    """A bundled language, or a saved ``NGramPrior`` or ``LSTMPrior``.
+    """Open a bundled language or a saved prior.
 
-    ``"en"`` is English as bare letters; ``"en:spaced"`` and ``"en:text"`` are its other forms.
-    The codes are en, es, de, fr, it, la and ru. Anything else is taken as a path.
+    Parameters
+    ----------
+    source
+        A language code (en, es, de, fr, it, la or ru) or a path. ``"en"`` is English as bare
+        letters; ``"en:spaced"`` and ``"en:text"`` are its other forms.
+
+    Returns
+    -------
+    NGramPrior or LSTMPrior
+
+    Raises
+    ------
+    InputError
+        If there is no such language or file, or the file is damaged or is not a prior.
+
+    Examples
+    --------
+    >>> "".join(up.load_prior("en").symbols_)
+    'abcdefghijklmnopqrstuvwxyz'
     """
     if isinstance(source, str) and is_language(source):
         code, form = code_and_form(source)
@@ -48,7 +66,7 @@ def load_prior(source: PathLike) -> Any:
 
 def as_prior(prior: Any) -> Any:
     """``prior`` itself, or the prior that a language code or a path names."""
-    return load_prior(prior) if isinstance(prior, str | Path) else prior
+    return load_prior(prior) if isinstance(prior, str | os.PathLike) else prior
 
 
 def is_language(name: str) -> bool:

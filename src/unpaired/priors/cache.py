@@ -17,17 +17,17 @@ from unpaired.core.arrays import Array
 from unpaired.core.cache import cached
 from unpaired.kernels import annealing, automaton
 from unpaired.priors import bundled, compiled, folds, smoothing
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.ngram import table_of
 from unpaired.priors.table import CountTable
 
 _PARTS = ("rows", "states", "arcs", "frequencies", "entropies")
-_tables: WeakKeyDictionary[CountTable, Compiled] = WeakKeyDictionary()
+_tables: WeakKeyDictionary[CountTable, CompiledPrior] = WeakKeyDictionary()
 _once = threading.Lock()  # or each thread of a batch would compile its own
 
 
 @dataclass(frozen=True, eq=False)
-class _Bundled(Compiled):
+class _Bundled(CompiledPrior):
     name: tuple[str, str]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -35,26 +35,26 @@ class _Bundled(Compiled):
         return compile_language, self.name
 
 
-def compile_table(table: CountTable) -> Compiled:
+def compile_table(table: CountTable) -> CompiledPrior:
     with _once:
         if table not in _tables:
-            _tables[table] = Compiled.of(table)
+            _tables[table] = CompiledPrior.of(table)
         return _tables[table]
 
 
-def compile_language(code: str, form: str) -> Compiled:
+def compile_language(code: str, form: str) -> CompiledPrior:
     """A bundled language in one of its forms, or in a fold of its text."""
     with _once:
         return _language(code, form)
 
 
 @cache
-def _language(code: str, form: str) -> Compiled:
+def _language(code: str, form: str) -> CompiledPrior:
     source = "text" if form in folds.FOLDS else form
 
     def make() -> list[Array]:
         table = table_of(bundled.load_prior(f"{code}:{source}"))
-        made = Compiled.of(table if source == form else folds.fold_table(table, form))
+        made = CompiledPrior.of(table if source == form else folds.fold_table(table, form))
         return [made.rows, *made.automaton, made.frequencies, made.entropies]
 
     rows, states, arcs, shares, entropies = cached(f"{code}-{form}", _stamp(code), _PARTS, make)

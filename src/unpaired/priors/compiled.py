@@ -1,4 +1,4 @@
-"""An n-gram prior laid out for searching keys."""
+"""An n-gram prior compiled for search: a dense table of short n-grams, and a backoff automaton."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,14 +18,14 @@ from unpaired.priors.smoothing import suffix_links
 from unpaired.priors.table import CountTable
 
 MAX_ROW_CELLS = 1 << 21  # n-grams in the annealer's table; more would fall out of the cache
-# The annealer's score is a blend, longest n-grams first. The shorter ones give credit for half
-# right words, and so smooth the way to the solution.
-BLEND = (0.65, 0.25, 0.1)
-WORST = -9.0  # so that a slip or a foreign name does not outweigh the words around it
+# The annealer's score interpolates log-probabilities with these weights, longest n-grams first.
+# The shorter ones give credit for half right words, and so smooth the way to the solution.
+ORDER_WEIGHTS = (0.65, 0.25, 0.1)
+LOG_PROB_FLOOR = -9.0  # so that a slip or a foreign name does not outweigh the words around it
 
 
 @dataclass(frozen=True, eq=False)
-class Compiled(Shared):
+class CompiledPrior(Shared):
     alphabet: Alphabet
     rows: Ints
     """Short n-grams, for ``anneal``."""
@@ -47,11 +47,11 @@ class Compiled(Shared):
             )
         top = max(n for n in range(2, min(table.order, MAX_ORDER) + 1) if size**n <= MAX_ROW_CELLS)
         logs = [np.log(table.conditional(n)).reshape((size,) * n) for n in range(1, top + 1)]
-        blend = sum(share * logs[max(top - 1 - i, 0)] for i, share in enumerate(BLEND))
+        blend = sum(share * logs[max(top - 1 - i, 0)] for i, share in enumerate(ORDER_WEIGHTS))
         entropies = np.array([-table.joint(log.ndim) @ log.ravel() for log in logs])
         return cls(
             table.alphabet,
-            rows_of(np.maximum(blend, WORST)),
+            rows_of(np.maximum(blend, LOG_PROB_FLOOR)),
             _automaton_of(table),
             table.joint(1),
             entropies,
@@ -63,8 +63,8 @@ class Compiled(Shared):
         return self.alphabet.symbols.index(" ") if " " in self.alphabet.symbols else None
 
     @property
-    def usual_gain(self) -> float:
-        """How many nats a letter the order of letters is worth in this language."""
+    def mutual_information(self) -> float:
+        """Between a letter and its context: the nats a letter that their order is worth."""
         return max(float(self.entropies[0] - self.entropies[-1]), 1e-3)
 
 
@@ -79,23 +79,23 @@ def _automaton_of(table: CountTable) -> Automaton:
     parents, symbols = np.divmod(keys, size)
     suffixes = suffix_links(table.trie)
     short, contexts, nodes = levels[-3:]  # how many have a length below order - 1, order, order + 1
-    chance = np.full((2, nodes), 1 / size)
+    probs = np.full((2, nodes), 1 / size)
     for lo, hi in pairwise(levels[1:]):
-        shorter = chance[0, suffixes[lo:hi]]
-        chance[:, lo:hi] = own[:, lo:hi] + backoff[:, parents[lo:hi]] * shorter
-    fallen = np.arange(contexts)
-    fallen[:short] += contexts
+        shorter = probs[0, suffixes[lo:hi]]
+        probs[:, lo:hi] = own[:, lo:hi] + backoff[:, parents[lo:hi]] * shorter
+    backed_off = np.arange(contexts)
+    backed_off[:short] += contexts
 
     arcs = np.empty(nodes + contexts, ARC)
-    arcs["to"] = np.concatenate([np.arange(contexts), suffixes[contexts:], fallen])
-    arcs["gain"] = np.log(np.concatenate([chance[1], chance[0, :contexts]]))
+    arcs["to"] = np.concatenate([np.arange(contexts), suffixes[contexts:], backed_off])
+    arcs["gain"] = np.log(np.concatenate([probs[1], probs[0, :contexts]]))
 
     words = -(-size // WORD)
     cells = parents[1:] * words + symbols[1:] // WORD
     states = np.empty((contexts, words), STATE)
     states["seen"].flat[:] = np.bincount(cells, 1 << symbols[1:] % WORD, states.size)
     states["first"].flat[:] = 1 + np.searchsorted(cells, np.arange(states.size))
-    states["shorter"] = fallen[suffixes[:contexts], None]
+    states["shorter"] = backed_off[suffixes[:contexts], None]
     states["backoff"] = np.log(backoff[1, :contexts, None])
     second = states[:short].copy()
     second["first"] += int(nodes)

@@ -18,8 +18,9 @@ from unpaired.priors.forms import in_form
 from unpaired.priors.table import CountTable
 
 FOLDS = ("bare", "folded", "cased")
-CASED_ORDER = 5
-MARK, DIGIT = ".", "0"
+CASED_ORDER = 5  # case depends on little context, and the full alphabet's table is the largest
+MARK = "."  # what ``bare`` makes of all that is neither a letter nor a space
+DIGIT = "0"  # what ``folded`` makes of every digit
 QUOTES = {'"': "“”„«»", "'": "‘’‚‹›"}
 _PLAIN = {mark: plain for plain, marks in (QUOTES | {"—": "–―"}).items() for mark in marks}
 

@@ -1,6 +1,5 @@
 """A prior as a cipher sees it: in whichever form suits the way the cipher is written."""
 
-import os
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
@@ -10,16 +9,17 @@ import numpy as np
 from unpaired.core import modelfile
 from unpaired.core.alphabet import as_symbols
 from unpaired.core.errors import InputError, one_of
+from unpaired.core.estimator import Contents
 from unpaired.core.report import Finding, grade
 from unpaired.priors import bundled, ngram
 from unpaired.priors.cache import compile_language, compile_table
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import fold_table
 from unpaired.priors.forms import in_form
 from unpaired.priors.ngram import VERBATIM, NGramPrior, forms_of, from_tables, table_of
 from unpaired.priors.table import CountTable
 
-RESAMPLED = 1_000_000  # characters
+RESAMPLED = 1_000_000  # characters drawn to count again without spaces: a long book's worth
 
 
 @dataclass(frozen=True)
@@ -35,27 +35,23 @@ class Language:
         """From a prior, its path or a language code. A code's counts are not read."""
         if isinstance(prior, str) and bundled.is_language(prior):
             return cls(*bundled.code_and_form(prior))
-        if isinstance(prior, str | os.PathLike):
-            prior = bundled.load_prior(prior)
-        table_of(prior)
+        table_of(prior := bundled.as_prior(prior))
         code = bundled.code_of(prior)
         return cls(code, prior.form, None if code else prior)
 
-    def saved(self) -> modelfile.Saved:
+    def contents(self) -> Contents:
         """Its part of a model's file. A bundled language is saved by its code."""
-        prior = ngram.to_saved(self.prior) if self.prior else modelfile.Saved("", {}, {})
-        meta = {"language": {"code": self.code, "form": self.form}, "prior": prior.meta}
-        return modelfile.Saved("", meta, modelfile.nest("prior", prior.arrays))
+        prior, arrays = ngram.to_saved(self.prior)[1:] if self.prior else ({}, {})
+        meta = {"language": {"code": self.code, "form": self.form}, "prior": prior}
+        return meta, modelfile.nest("prior", arrays)
 
     @classmethod
     def from_saved(cls, saved: modelfile.Saved) -> Self:
-        if (described := saved.meta["language"])["code"] is None:
-            arrays = modelfile.part("prior", saved.arrays)
-            return cls.of(
-                ngram.from_saved(modelfile.Saved(ngram.KIND, saved.meta["prior"], arrays))
-            )
-        code = one_of("language", described["code"], bundled.LANGUAGES)
-        return cls.of(f"{code}:{described['form']}")
+        code, form = saved.meta["language"]["code"], saved.meta["language"]["form"]
+        if code is not None:
+            return cls.of(f"{one_of('language', code, bundled.LANGUAGES)}:{form}")
+        own = saved._replace(meta=saved.meta["prior"], arrays=modelfile.part("prior", saved.arrays))
+        return cls.of(ngram.from_saved(own))
 
     def as_prior(self) -> NGramPrior | str:
         """As an estimator takes it."""
@@ -68,9 +64,8 @@ class Language:
     @property
     def commonest_letter(self) -> str:
         bare = self.in_fold("bare")
-        return str(
-            bare.alphabet.array[(bare.frequencies * np.char.isalpha(bare.alphabet.array)).argmax()]
-        )
+        letters = bare.alphabet.array
+        return str(letters[(bare.frequencies * np.char.isalpha(letters)).argmax()])
 
     def judge(self, fit: float, good: float, some: float, advice: str = "") -> Finding:
         """Whether a text reads like it. ``advice`` is for one that does not."""
@@ -81,14 +76,12 @@ class Language:
             f"about 1 and letters in no order 0 or less. {advice * (fit < some)}".strip(),
         )
 
-    def as_given(self) -> Compiled:
-        if self.prior:
-            return compile_table(table_of(self.prior))
-        assert self.code
-        assert self.form
-        return compile_language(self.code, self.form)
+    def as_given(self) -> CompiledPrior:
+        if self.code and self.form:
+            return compile_language(self.code, self.form)
+        return compile_table(table_of(self.prior))
 
-    def in_form(self, form: str) -> Compiled | None:
+    def in_form(self, form: str) -> CompiledPrior | None:
         """As ``"letters"`` or ``"spaced"``, if it can be had so."""
         if self.code:
             return compile_language(self.code, form)
@@ -99,7 +92,7 @@ class Language:
             return self.as_given() if form == "spaced" else _unspaced(table_of(self.prior))
         return self.as_given() if form == "letters" else None
 
-    def in_fold(self, name: str) -> Compiled:
+    def in_fold(self, name: str) -> CompiledPrior:
         """A fold of the fullest text that the prior has."""
         if self.code:
             return compile_language(self.code, name)
@@ -114,13 +107,13 @@ class Language:
 
 
 @lru_cache(6)
-def _folded(table: CountTable, name: str) -> Compiled:
-    return Compiled.of(fold_table(table, name))
+def _folded(table: CountTable, name: str) -> CompiledPrior:
+    return CompiledPrior.of(fold_table(table, name))
 
 
 @lru_cache(4)
-def _unspaced(table: CountTable) -> Compiled:
+def _unspaced(table: CountTable) -> CompiledPrior:
     """Counts of spaced text do not give those of its letters, but a long sample from them does."""
     text = str(from_tables({VERBATIM: table}, VERBATIM).sample(RESAMPLED, seed=0))
     letters = in_form(text, "letters") if text.swapcase() != text else text.replace(" ", "")
-    return Compiled.of(CountTable.count([as_symbols(letters)], table.order))
+    return CompiledPrior.of(CountTable.count([as_symbols(letters)], table.order))

@@ -37,6 +37,12 @@ class NGramPrior(Estimator):
         The symbols in the order of a network's outputs. By default, those seen, sorted.
     jobs
         Threads to count on; by default one a core.
+
+    Examples
+    --------
+    >>> prior = up.NGramPrior(order=2).fit("abracadabra")
+    >>> prior.log_prob("abra") > prior.log_prob("arba")
+    True
     """
 
     _tables: Mapping[str, CountTable]
@@ -56,10 +62,29 @@ class NGramPrior(Estimator):
         self.jobs = jobs
 
     def fit(self, outputs: Any, y: None = None) -> Self:
-        """Count ``outputs``: a string, a 1-D array of labels or tokens, or a list of either.
+        """Count the n-grams of example outputs. No n-gram spans two sequences.
 
-        A list of strings is so many sequences of characters. For tokens, give an array of strings
-        or a list of lists. No n-gram spans two sequences.
+        Parameters
+        ----------
+        outputs
+            A string, a 1-D array of labels or tokens, or a list of either. A list of strings is so
+            many sequences of characters; for tokens, give an array of strings or a list of lists.
+        y
+            Ignored.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If there are fewer than two different symbols, or one is not in ``alphabet``.
+
+        Examples
+        --------
+        >>> up.NGramPrior(2).fit([["wake", "doze", "sleep"], ["sleep", "wake"]]).symbols_.tolist()
+        ['doze', 'sleep', 'wake']
         """
         refuse_file_name(outputs, "the outputs themselves")
         order = whole_number("order", self.order, 1)
@@ -82,20 +107,82 @@ class NGramPrior(Estimator):
         return table_of(self).alphabet.array.copy()
 
     def log_prob(self, outputs: Any) -> float:
-        """The natural logarithm of the probability of a sequence, or its sum over several."""
+        """Score sequences.
+
+        Parameters
+        ----------
+        outputs
+            As for ``fit``.
+
+        Returns
+        -------
+        float
+            The natural logarithm of a sequence's probability, or its sum over several.
+
+        Raises
+        ------
+        InputError
+            If a symbol is not in the alphabet.
+
+        Examples
+        --------
+        >>> round(up.NGramPrior(1).fit("abab").log_prob("a"), 3)
+        -0.693
+        """
         table = table_of(self)
         sequences = map(table.alphabet.encode, _sequences(outputs, self.form))
         return float(sum(trie.log_probability(table.trie, table.smoothing, s) for s in sequences))
 
     def sample(self, length: int, seed: int | None = None) -> str | Array:
-        """Draw a sequence: a string if the symbols are characters, else an array."""
+        """Draw a sequence.
+
+        Parameters
+        ----------
+        length, seed
+            The number of symbols, and the source of all chance.
+
+        Returns
+        -------
+        str or ndarray
+            A string if the symbols are characters.
+
+        Raises
+        ------
+        InputError
+            If ``length`` is negative or not whole.
+
+        Examples
+        --------
+        >>> up.NGramPrior(2).fit([0, 1, 2] * 1000).sample(6, seed=0)
+        array([1, 2, 0, 1, 2, 0])
+        """
         table = table_of(self)
         draws = np.random.default_rng(seed).random(whole_number("length", length, 0))
         symbols = table.alphabet.array[trie.sample(table.trie, table.smoothing, draws)]
         return table.alphabet.spell(symbols) if table.alphabet.unit == "characters" else symbols
 
     def with_form(self, form: str) -> "NGramPrior":
-        """The same language as ``"letters"``, ``"spaced"`` or ``"text"``."""
+        """Get the same language in another form, without counting again.
+
+        Parameters
+        ----------
+        form
+            ``"letters"``, ``"spaced"`` or ``"text"``.
+
+        Returns
+        -------
+        NGramPrior
+
+        Raises
+        ------
+        InputError
+            If this prior was fitted without a form.
+
+        Examples
+        --------
+        >>> up.NGramPrior(2, form="text").fit("Ab, ba!").with_form("spaced").symbols_.tolist()
+        [' ', 'a', 'b']
+        """
         table_of(self)
         if form not in self._tables:
             raise InputError(

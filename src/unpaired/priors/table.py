@@ -9,6 +9,7 @@ import numpy as np
 
 from unpaired.core.alphabet import Alphabet
 from unpaired.core.arrays import Array, Floats, bounds_of
+from unpaired.core.errors import InputError
 from unpaired.core.parallel import Shared, count_jobs
 from unpaired.kernels.lattice import Chain
 from unpaired.kernels.trie import ABSENT, Smoothing, Trie, count_ngrams
@@ -92,15 +93,18 @@ class CountTable(Shared):
                 arrays[f"{n}/{name}"].astype(np.int64) for name in ("children", "symbols", "counts")
             )
             # The kernels do not check bounds, so nothing inconsistent may reach them.
-            if not (symbols.shape == seen.shape == (children.sum(),) and (seen >= 0).all()):
-                raise ValueError(f"the {n}-grams do not add up")
-            level = np.repeat(above + np.arange(len(keys[-1])), children) * size + symbols
-            if ((symbols < 0) | (symbols >= size)).any() or (np.diff(level) <= 0).any():
-                raise ValueError(f"the {n}-grams are out of order")
+            _require(children.shape == keys[-1].shape and symbols.shape == seen.shape)
+            _require(seen.shape == (children.sum(),) and (np.append(children, seen) >= 0).all())
+            level = np.repeat(above + np.arange(len(children)), children) * size + symbols
+            _require(((symbols >= 0) & (symbols < size)).all() and (np.diff(level) > 0).all())
             above += len(keys[-1])
             keys.append(level)
             counts.append(seen)
-        if len(keys[1]) != size:
-            raise ValueError("the counts are for another alphabet")
+        _require(len(keys) > 1 and len(keys[1]) == size)
         levels = bounds_of(map(len, keys))
         return cls(alphabet, Trie(size, np.concatenate(keys), np.concatenate(counts), levels))
+
+
+def _require(is_consistent: object) -> None:
+    if not is_consistent:
+        raise InputError("the file is damaged (its n-grams do not add up); copy or save it again")

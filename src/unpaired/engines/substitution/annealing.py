@@ -12,7 +12,7 @@ from unpaired.core.parallel import Shared
 from unpaired.engines.substitution.digest import Digest
 from unpaired.kernels.annealing import Windows, anneal
 from unpaired.kernels.automaton import IMPOSSIBLE, likeliest, refine
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 
 # A key crystallises in a narrow band of temperatures. Their unit is the symbols' mean count.
 HOT, COLD = 0.68, 0.48
@@ -48,7 +48,7 @@ class Puzzle(Shared):
     """A cipher, a prior, and the keys that are allowed."""
 
     digest: Digest
-    prior: Compiled
+    prior: CompiledPrior
     allowed: Array
     """(symbols, letters) of booleans."""
     one_to_one: bool

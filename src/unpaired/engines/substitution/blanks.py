@@ -16,7 +16,7 @@ from scipy.special import logsumexp
 from unpaired.core.arrays import Array, Floats, Ints, bounds_of
 from unpaired.kernels.automaton import GAP
 from unpaired.kernels.reading import END, fill_in, gains_of
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import DIGIT, script_of
 
 Names = Sequence[str | None]
@@ -51,7 +51,7 @@ class Draft:
         return type(self)(self.symbols[places], np.maximum.reduceat(after, places))
 
 
-def spellings_of(names: Names, prior: Compiled) -> Ints:
+def spellings_of(names: Names, prior: CompiledPrior) -> Ints:
     """(names, letters), padded with ``END``. What is unknown, or not in the prior, is a ``GAP``."""
     number = {symbol: at for at, symbol in enumerate(prior.alphabet.symbols)}
     rows = [[GAP] if name is None else [number.get(c, GAP) for c in name] for name in names]
@@ -59,14 +59,14 @@ def spellings_of(names: Names, prior: Compiled) -> Ints:
     return np.array([row + [END] * (width - len(row)) for row in rows], np.int64)
 
 
-def chances_of(names: Names, prior: Compiled) -> Floats:
+def chances_of(names: Names, prior: CompiledPrior) -> Floats:
     """The log-probability of each name, out of context."""
     nowhere = np.zeros(0, np.int64), np.zeros((1, 2), np.int64)
     return np.asarray(fill_in(prior.automaton, *nowhere, spellings_of(names, prior))[0])
 
 
 @lru_cache(16)
-def foreign_letters(prior: Compiled) -> Array:
+def foreign_letters(prior: CompiledPrior) -> Array:
     """Which symbols are letters of a script that the prior has little of."""
     symbols = list(map(str, prior.alphabet.symbols))
     script = np.unique(list(map(script_of, symbols)), return_inverse=True)[1]
@@ -76,7 +76,7 @@ def foreign_letters(prior: Compiled) -> Array:
 
 
 @lru_cache(8)
-def characters_of(prior: Compiled) -> list[str]:
+def characters_of(prior: CompiledPrior) -> list[str]:
     """The characters that a symbol could be."""
 
     def is_likely(character: str, share: float) -> bool:
@@ -89,7 +89,7 @@ def characters_of(prior: Compiled) -> list[str]:
 
 
 @lru_cache(8)
-def ligatures_of(prior: Compiled) -> list[str]:
+def ligatures_of(prior: CompiledPrior) -> list[str]:
     letters = [character for character in characters_of(prior) if character.isalpha()]
     pairs = list(map("".join, product(letters, letters)))
     commonest = [pairs[at] for at in np.argsort(-chances_of(pairs, prior))[:LIGATURES]]
@@ -100,7 +100,7 @@ def ligatures_of(prior: Compiled) -> list[str]:
 class Blanks:
     """A draft as its symbols' present names spell it."""
 
-    def __init__(self, draft: Draft, names: Names, prior: Compiled) -> None:
+    def __init__(self, draft: Draft, names: Names, prior: CompiledPrior) -> None:
         self.draft, self.names, self.prior = draft, names, prior
         assert prior.space is not None
         spaces = np.where(draft.after == NOTHING, END, prior.space)

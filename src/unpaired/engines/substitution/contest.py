@@ -94,7 +94,7 @@ def gain_of(attempt: Attempt) -> float:
 def fit_of(attempt: Attempt) -> float:
     """The gain for each letter, as a share of the language's usual gain."""
     puzzle = attempt.puzzle
-    return float(gain_of(attempt) / puzzle.digest.seen.sum() / puzzle.prior.usual_gain)
+    return float(gain_of(attempt) / puzzle.digest.seen.sum() / puzzle.prior.mutual_information)
 
 
 def is_clear(attempt: Attempt) -> bool:

@@ -12,7 +12,7 @@ from unpaired.core.arrays import Ints
 from unpaired.core.errors import InputError
 from unpaired.engines.substitution.annealing import Crib, Puzzle
 from unpaired.engines.substitution.digest import Digest
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.forms import in_form
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.key import cut
@@ -60,7 +60,9 @@ class Clues:
         """The known letters by their numbers."""
         return {symbol: _number(letter, alphabet) for symbol, letter in self.known.items()}
 
-    def puzzle(self, symbols: list[str], digest: Digest, prior: Compiled, simple: bool) -> Puzzle:
+    def puzzle(
+        self, symbols: list[str], digest: Digest, prior: CompiledPrior, simple: bool
+    ) -> Puzzle:
         """The search that these clues leave. It is an InputError if they leave no key."""
         allowed = np.ones((digest.symbols, len(prior.alphabet)), bool)
         numbers, known = {s: n for n, s in enumerate(symbols)}, self.letters_in(prior.alphabet)

@@ -130,7 +130,7 @@ class Decipherer(Estimator):
 
     def _contents(self) -> Contents:
         key = self._fitted_key()
-        _, meta, arrays = key.language.saved()
+        meta, arrays = key.language.contents()
         meta["language"]["given"] = self.prior is not None
         meta |= {
             "settings": modelfile.settings_of(self, "kind", "time", "split", "spaces", "seed"),

@@ -8,7 +8,7 @@ from unpaired.core import limits
 from unpaired.core.errors import InputError
 from unpaired.engines.substitution.contest import Rival
 from unpaired.engines.substitution.digest import Digest, without_copies
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.language import Language
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.clues import Clues
@@ -64,7 +64,7 @@ def accounts_of(
 
 def _forms(
     language: Language, cipher: Ciphertext, breaks: bool, hides_spaces: bool
-) -> list[Compiled]:
+) -> list[CompiledPrior]:
     if language.form == "text" and cipher.notation.split != "letters":
         return [language.as_given()]
     if breaks or cipher.notation.spaces == "symbol":

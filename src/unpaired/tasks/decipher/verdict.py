@@ -114,7 +114,7 @@ class Outcome:
                 f"Likely reason: symbols repeat {period} places apart, as in a Vigenère cipher "
                 f"with a key of {period} letters. That is not one substitution."
             )
-        enough = int(self._needed(2 * CLEAR_LEAD) / puzzle.prior.usual_gain)
+        enough = int(self._needed(2 * CLEAR_LEAD) / puzzle.prior.mutual_information)
         if length < enough:
             return (
                 f"Likely reason: the text is too short to fix a key. {len(self.symbols):,} "

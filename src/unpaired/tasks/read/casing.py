@@ -6,7 +6,7 @@ import numpy as np
 
 from unpaired.core.arrays import Floats
 from unpaired.engines.substitution.blanks import Blanks, Draft, Names, chances_of, characters_of
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import QUOTES
 
 STOPS = ".,;:?!"
@@ -14,7 +14,7 @@ SWEEPS = 4
 MOST = 4.0  # nats that one place can give, as the prior has seen few words in capitals
 
 
-def capital_odds(draft: Draft, names: Names, cased: Compiled) -> Floats:
+def capital_odds(draft: Draft, names: Names, cased: CompiledPrior) -> Floats:
     """For each symbol, the log-odds from its contexts that it is a capital."""
     blanks, odds = Blanks(draft, names, cased), np.zeros(len(names))
     letters = np.array([(name or "").lower() for name in names])
@@ -29,7 +29,9 @@ def capital_odds(draft: Draft, names: Names, cased: Compiled) -> Floats:
     return odds
 
 
-def with_case(draft: Draft, names: Names, cased: Compiled, leaning: Floats) -> list[str | None]:
+def with_case(
+    draft: Draft, names: Names, cased: CompiledPrior, leaning: Floats
+) -> list[str | None]:
     """The names in their likeliest case. ``leaning`` is the log-odds that other evidence gives."""
 
     def spelled(odds: Floats) -> list[str | None]:
@@ -46,7 +48,7 @@ def _capital(name: str) -> str:
     return name.upper() if len(name.upper()) == len(name) else name
 
 
-def stop_evidence(draft: Draft, texts: Names, cased: Compiled) -> tuple[list[str], Floats]:
+def stop_evidence(draft: Draft, texts: Names, cased: CompiledPrior) -> tuple[list[str], Floats]:
     """The stops, and (symbols, stops) of evidence for each: only case tells them well apart."""
     stops = [stop for stop in STOPS if stop in cased.alphabet.symbols]
     blanks = Blanks(draft, texts, cased)
@@ -57,7 +59,7 @@ def stop_evidence(draft: Draft, texts: Names, cased: Compiled) -> tuple[list[str
 
 
 @lru_cache(8)
-def quotes_of(cased: Compiled) -> dict[str, tuple[str, str]]:
+def quotes_of(cased: CompiledPrior) -> dict[str, tuple[str, str]]:
     """For each folded quote, the opening and closing marks that the language likes best."""
     found = {}
     for plain, marks in QUOTES.items():

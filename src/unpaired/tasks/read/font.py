@@ -50,7 +50,7 @@ class Font(Shared):
         return replace(self, glyphs=glyphs, texts=texts)
 
     def saved(self) -> modelfile.Saved:
-        _, meta, arrays = self.language.saved()
+        meta, arrays = self.language.contents()
         meta |= {"texts": self.texts, "size": self.size, "least_space": self.glyphs.least_space}
         own = {name: getattr(self.glyphs, name) for name in _ARRAYS} | self.glyphs.metric._asdict()
         return modelfile.Saved("", meta, {**arrays, **own})

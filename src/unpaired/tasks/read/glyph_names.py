@@ -16,7 +16,7 @@ from unpaired.engines.substitution.blanks import (
     characters_of,
     ligatures_of,
 )
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import DIGIT
 from unpaired.tasks.read.casing import STOPS, capital_odds, stop_evidence, with_case
 from unpaired.tasks.read.glyphs import Glyphs
@@ -35,7 +35,7 @@ INITIAL = 2.0  # nats a glyph
 TALL = 0.08  # the spread of a letter's top and bottom among its groups
 
 
-def named(draft: Draft, glyphs: Glyphs, widths: Floats, prior: Compiled) -> Glyphs:
+def named(draft: Draft, glyphs: Glyphs, widths: Floats, prior: CompiledPrior) -> Glyphs:
     """With each group's likeliest name given the others'. ``widths`` are in usual letters."""
     options = characters_of(prior) + ligatures_of(prior)
     is_stop = np.isin(options, list(STOPS))
@@ -57,7 +57,7 @@ def named(draft: Draft, glyphs: Glyphs, widths: Floats, prior: Compiled) -> Glyp
     return glyphs
 
 
-def cased_names(draft: Draft, glyphs: Glyphs, cased: Compiled) -> list[str | None]:
+def cased_names(draft: Draft, glyphs: Glyphs, cased: CompiledPrior) -> list[str | None]:
     """The names with their case, and with the stops told apart by the case that follows them."""
     names = [*glyphs.names, None]
     # A letter's second shape, if it only ever starts words, is its capital.

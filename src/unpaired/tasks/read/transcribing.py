@@ -19,7 +19,7 @@ from unpaired.engines.substitution.blanks import (
 )
 from unpaired.kernels.reading import Lattice, Typeface, best_path
 from unpaired.kernels.shapes import nearest_kinds
-from unpaired.priors.compiled import Compiled
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.tasks.read.glyphs import GEOMETRY, Glyphs, features_of
 from unpaired.tasks.read.segments import Segments, scaled_geometry
 
@@ -79,7 +79,7 @@ def at_body_size(page: Segments, glyphs: Glyphs) -> Segments:
     return page.scaled(scales)
 
 
-def read_page(page: Segments, glyphs: Glyphs, prior: Compiled) -> Reading:
+def read_page(page: Segments, glyphs: Glyphs, prior: CompiledPrior) -> Reading:
     """The likeliest way to divide the page into glyphs, name them and space them."""
     centres, kinds, strange = glyphs.centres, glyphs.kinds, len(glyphs.names)
     points = glyphs.metric(features_of(page))
@@ -113,7 +113,9 @@ def read_page(page: Segments, glyphs: Glyphs, prior: Compiled) -> Reading:
     return Reading(segment, group, after, joined.astype(bool))
 
 
-def weigh(page: Segments, reading: Reading, glyphs: Glyphs, prior: Compiled) -> tuple[Ints, Floats]:
+def weigh(
+    page: Segments, reading: Reading, glyphs: Glyphs, prior: CompiledPrior
+) -> tuple[Ints, Floats]:
     """Each glyph's likeliest group by its shape and context, and the chance that this is right.
 
     A strange shape is as near to one letter as to any other, so its context alone can name it.
