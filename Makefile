@@ -38,7 +38,7 @@ test-lowest: $(LOWEST)/installed
 $(LOWEST)/bin/python:
 	if command -v micromamba; then \
 	  micromamba create --yes --quiet --prefix $(abspath $(LOWEST)) --channel conda-forge \
-	    python=3.11 pip "$$($(PYTHON) scripts/lower_bounds.py | sed -n 's/^torch==/pytorch-cpu=/p')"; \
+	    "python>=3.11" pip "$$($(PYTHON) scripts/lower_bounds.py | sed -n 's/^torch==/pytorch-cpu=/p')"; \
 	else $(PYTHON) -m venv $(LOWEST); fi
 
 $(LOWEST)/installed: pyproject.toml | $(LOWEST)/bin/python
