@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from unpaired.core import registry
 
 if TYPE_CHECKING:
-    from unpaired.core.cluster import on_cluster as on_cluster
     from unpaired.core.errors import InputError as InputError
     from unpaired.core.loading import load as load
+    from unpaired.core.parallel import on_cluster as on_cluster
     from unpaired.core.report import Report as Report
     from unpaired.losses.adversarial import AdversarialLoss as AdversarialLoss
     from unpaired.losses.likelihood import LikelihoodLoss as LikelihoodLoss
@@ -35,9 +35,9 @@ __version__ = "0.2.0"
 _PATHS = [
     *(task.model_path for task in registry.TASKS),
     *registry.PRIORS.values(),
-    "unpaired.core.cluster:on_cluster",
     "unpaired.core.errors:InputError",
     "unpaired.core.loading:load",
+    "unpaired.core.parallel:on_cluster",
     "unpaired.core.report:Report",
     "unpaired.losses.adversarial:AdversarialLoss",
     "unpaired.losses.likelihood:LikelihoodLoss",

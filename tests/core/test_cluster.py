@@ -140,15 +140,28 @@ def test_adaptation(cluster):
 
 def test_what_is_no_longer_used_leaves_the_workers(cluster):
     def held():
-        from unpaired.core.cluster.parcels import ON_WORKER
+        from unpaired.core.cluster import _parcels
 
-        return len(ON_WORKER.parcels)
+        return len(_parcels)
 
     with up.on_cluster(cluster.client):
         for _ in range(5):
             list(spread(planted.prior().sample, [1], 1))
             gc.collect()
         assert set(cluster.client.run(held).values()) <= {1, 2}
+
+
+def test_a_slow_task_holds_up_no_other(cluster, tmp_path):
+    def wait_for_the_last(number):
+        (tmp_path / str(number)).touch()
+        for _ in range(600 if number == 0 else 0):
+            if (tmp_path / "29").exists():
+                return True
+            time.sleep(0.1)
+        return number > 0
+
+    with up.on_cluster(cluster.client):
+        assert all(spread(wait_for_the_last, range(30), 1))
 
 
 def test_killing_workers_loses_nothing(cluster):

@@ -23,7 +23,7 @@ from unpaired.ui.delivery import Delivery
 @options.encoding
 @options.of_a_task
 @options.device
-@options.cluster
+@options.cluster_address
 def apply(model: Path, items: Path, **flags: Any) -> None:
     """Label, decipher, read, reorder, adapt or translate new input with a saved model.
 
@@ -31,6 +31,7 @@ def apply(model: Path, items: Path, **flags: Any) -> None:
     verdict is on their training.
     """
     from unpaired.core.loading import load
+    from unpaired.core.parallel import on_cluster
 
     if model.suffix.lower() in (".csv", ".tsv"):
         raise InputError(f"{model}: not a saved model; to use a key, run `decipher --known`")
@@ -42,8 +43,9 @@ def apply(model: Path, items: Path, **flags: Any) -> None:
         raise InputError(f"{model}: --independent is for a classifier; leave it out")
     if str(items) == "-" and "-" not in command.APPLY_TAKES:
         raise InputError(f"{model}: only a cipher's key reads standard input; give a file")
-    options.no_effect({*flags, "cluster"} - command.APPLY_TAKES, f"on a saved {kind}")
+    options.no_effect(flags.keys() - command.APPLY_TAKES, f"on a saved {kind}")
     taken = {name: value for name, value in flags.items() if name in command.APPLY_TAKES}
     settings = {name: taken.pop(name) for name in ("jobs", "device") if name in taken}
     loaded.set_params(progress=not delivery.quiet, **settings)
-    command.apply(loaded, items, delivery, [model, items], **taken)
+    with on_cluster(taken.pop("cluster", None)):
+        command.apply(loaded, items, delivery, [model, items], **taken)

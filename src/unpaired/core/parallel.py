@@ -1,16 +1,19 @@
 """The one runner of restarts and other separate tasks, on threads or on a cluster."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from unpaired.core.errors import whole_number
+from unpaired.core.errors import needing, whole_number
+
+if TYPE_CHECKING:
+    from unpaired.core.cluster import Cluster
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -21,16 +24,42 @@ class Shared:
     """Marks what is large and never changes, such as a prior. A cluster's workers get it once."""
 
 
-class Cluster(Protocol):
-    @property
-    def threads(self) -> int: ...
-
-    def map(
-        self, work: Callable[[Task], Result], tasks: Iterable[Task]
-    ) -> Generator[Result, None, None]: ...
+CLUSTER: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 
 
-CLUSTER: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
+@contextmanager
+def on_cluster(scheduler: Any) -> Iterator[None]:
+    """Run the restarts, pages and images of everything inside on a Dask cluster's workers.
+
+    They need this release of unpaired with the extra ``cluster``, but none of your files. A seed
+    gives the result that it does here, and a worker that dies loses nothing.
+
+    Parameters
+    ----------
+    scheduler
+        Its address, or a ``distributed.Client``. With ``None`` the work stays here.
+
+    Returns
+    -------
+    A context manager.
+
+    Raises
+    ------
+    InputError
+        If the scheduler does not answer or is lost, or its workers are missing or unsuitable.
+
+    Examples
+    --------
+    >>> address = None  # or such as "tcp://HOST:8786"
+    >>> with up.on_cluster(address):
+    ...     model = up.Decipherer("en", time=1).fit("Zrrg zr ng gur byq zvyy nsgre qnex.")
+    """
+    with ExitStack() as stack:
+        if scheduler is not None:
+            with needing("cluster"):
+                from unpaired.core.cluster import connected
+            stack.callback(CLUSTER.reset, CLUSTER.set(stack.enter_context(connected(scheduler))))
+        yield
 
 
 def count_jobs(jobs: int | None) -> int:
@@ -76,18 +105,17 @@ def restart_stream(
     Yields a function from searches to their results, which come in order as they are ready.
     Those not yet started are dropped on leaving. joblib would add ten milliseconds to each call.
     """
-    pool, cluster, rounds = ThreadPoolExecutor(jobs), CLUSTER.get(), ExitStack()
+    pool, cluster = ThreadPoolExecutor(jobs), CLUSTER.get()
 
     def run(searches: Sequence[Search[Result]]) -> Iterator[Result]:
         tasks = zip(searches, rng.spawn(len(searches)), strict=True)
         if cluster:
-            return rounds.enter_context(closing(cluster.map(_start, tasks)))
+            return cluster.map(_start, tasks)
         return pool.map(_start, tasks) if jobs > 1 else map(_start, tasks)
 
     try:
         yield run
     finally:
-        rounds.close()
         pool.shutdown(cancel_futures=True)
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -39,6 +38,9 @@ device = click.option(
     metavar="NAME",
     help="cpu, cuda, cuda:1 and so on. [default: CUDA if there is one]",
 )
+cluster_address = click.option(
+    "--cluster", metavar="ADDRESS", help="Share the work among the workers of this Dask scheduler."
+)
 quiet = click.option("--quiet", is_flag=True, help="Show no progress or summary.")
 
 
@@ -61,15 +63,17 @@ def output(meaning: str, kind: click.Path = TARGET) -> Callable[[Any], Any]:
 
 
 def cluster(command: Callable[..., None]) -> Callable[..., None]:
+    """``--cluster``, with the whole command run on it."""
+
+    @cluster_address
     @wraps(command)
     def connected(cluster: str | None, **flags: Any) -> None:
-        from unpaired.core.cluster import on_cluster
+        from unpaired.core.parallel import on_cluster
 
-        with nullcontext() if cluster is None else on_cluster(cluster):
+        with on_cluster(cluster):
             command(**flags)
 
-    meaning = "Share the work among the workers of this Dask scheduler."
-    return click.option("--cluster", metavar="ADDRESS", help=meaning)(connected)
+    return connected
 
 
 def of_a_task(command: Callable[..., None]) -> Callable[..., None]:
