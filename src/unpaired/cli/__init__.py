@@ -1,32 +1,20 @@
 """The ``unpaired`` command. Each subcommand imports what it needs as it runs, to start fast."""
 
-import atexit
 import errno
-import gc
-import io
-import sys
-import warnings
+import signal
 from typing import Any
 
 import click
 
 from unpaired import __version__
+from unpaired.cli import process
 from unpaired.cli.apply import apply
 from unpaired.cli.demo import demo
 from unpaired.cli.prior import prior
 from unpaired.cli.reproduce import reproduce
 from unpaired.core.errors import InputError
 from unpaired.core.registry import TASKS
-from unpaired.ui.terminal import harmless, tell
-
-INTERRUPTED = 130
-
-
-class _Refusal(click.ClickException):
-    exit_code = 2
-
-    def __init__(self, message: str) -> None:
-        super().__init__(harmless(message))
+from unpaired.ui.terminal import tell
 
 
 class _Commands(click.Group):
@@ -44,25 +32,22 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise _Refusal(str(error)) from None
+            cause = str(error)
         except OSError as error:
             if error.errno == errno.EPIPE:  # click ends quietly
                 raise
-            fix = (
-                "free some space"
-                if error.errno == errno.ENOSPC
-                else "check the path and its permissions"
-            )
-            raise _Refusal(
-                f"{error.filename or 'output'}: {error.strerror or error}; {fix}"
-            ) from None
+            is_full = error.errno == errno.ENOSPC
+            fix = "free some space" if is_full else "check the path and its permissions"
+            cause = f"{error.filename or 'output'}: {error.strerror or error}; {fix}"
         except MemoryError:
-            raise _Refusal(
+            cause = (
                 "out of memory; use less input at a time, or items as .npy, which is read in pieces"
-            ) from None
-        except KeyboardInterrupt:
+            )
+        except KeyboardInterrupt as stop:
             tell("\nInterrupted. No file was left half written.")
-            ctx.exit(INTERRUPTED)
+            ctx.exit(128 + (stop.args[0] if isinstance(stop, process.Stopped) else signal.SIGINT))
+        tell(f"Error: {cause}")
+        raise click.exceptions.Exit(click.UsageError.exit_code)
 
 
 @click.group(
@@ -81,10 +66,5 @@ def main() -> None:
 
 def run() -> None:
     """``main`` as a process of its own."""
-    # Collecting among numba's and torch's objects, as they load and at exit, takes half a second.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    warnings.filterwarnings("ignore", module="PIL")  # what matters of a bad image, we say ourselves
-    if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack the text's script
-        sys.stdout.reconfigure(errors="backslashreplace")
+    process.prepare()
     main(prog_name="unpaired")
