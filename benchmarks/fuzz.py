@@ -6,7 +6,6 @@ The tests run a few rounds of each.
 """
 
 import argparse
-import copy
 import gzip
 import io
 import sys
@@ -24,7 +23,6 @@ from pypdf import PdfWriter
 
 import unpaired as up
 from typesetting import KINDS, Flaws, typeset
-from unpaired.core import modelfile
 from unpaired.core.alphabet import Alphabet
 from unpaired.io import keys, text
 from unpaired.io.items import read_items
@@ -45,7 +43,6 @@ PIECES = [
     *(piece.encode() for piece in ("\ufeff", "\u0301", "²", "٣", "İ", "\u2028", "nan", "1e999")),
     *(b"9" * 30, b"\xff" * 4, b"(cid:", b"label", b"sequence"),
 ]
-ODD_VALUES = [None, -1, 0, 10**12, 0.5, "", "x", [], [[]], {}, True]
 
 
 def mutated(data: bytes, rng) -> bytes:
@@ -149,25 +146,7 @@ TARGETS: dict[str, tuple[Callable, Callable]] = {
     ),
     "pdfs": (pdfs, lambda path: Pdf(path.read_bytes())),
     "models": (models, up.load),
-    "forged models": (models, up.load),
 }
-
-
-def forge(path: Path, rng) -> None:
-    """Change one value or array of a model, and give it a sound checksum."""
-    with modelfile.read(path) as (kind, meta, found):
-        found = dict(found)
-    if found and rng.random() < 0.4:
-        array = found[name := rng.choice(sorted(found))]
-        rivals = [array.ravel()[1:], array[None], -array, array * 0, array.astype("f2") + np.inf]
-        found[name] = rivals[rng.integers(len(rivals))]
-    else:
-        holder, key = meta, rng.choice(sorted(meta))
-        while isinstance(inner := holder[key], dict | list) and inner and rng.random() < 0.8:
-            places = list(inner) if isinstance(inner, dict) else range(len(inner))
-            holder, key = inner, places[rng.integers(len(places))]
-        holder[key] = copy.deepcopy(ODD_VALUES[rng.integers(len(ODD_VALUES))])
-    modelfile.write(path, modelfile.Saved(kind, meta, found))
 
 
 @cache
@@ -181,10 +160,7 @@ def attempts(target: str, rounds: int, seed: int) -> Iterator[Exception | None]:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         for number in range(rounds):
             name, data = samples[number % len(samples)]
-            path, is_forged = Path(folder, name), target == "forged models"
-            path.write_bytes(data if is_forged else mutated(data, rng))
-            if is_forged:
-                forge(path, rng)
+            (path := Path(folder, name)).write_bytes(mutated(data, rng))
             try:
                 TARGETS[target][1](path)
                 yield None

@@ -80,6 +80,26 @@ def test_a_kind_from_a_later_release_is_explained(tmp_path):
         up.load(tmp_path / "later")
 
 
+@pytest.mark.parametrize("bug", [AttributeError, KeyError, TypeError, ValueError])
+def test_a_bug_of_ours_is_not_blamed_on_the_file(saved, bug, monkeypatch):
+    def fail(_):
+        raise bug
+
+    monkeypatch.setattr(up.Report, "_from_dict", fail)
+    with pytest.raises(bug) as caught:
+        up.load(saved)
+    assert caught.type is bug
+
+
+def test_no_wrong_byte_goes_unexplained(tmp_path):
+    up.NGramPrior(2).fit("abracadabra").save(path := tmp_path / "prior")
+    whole = path.read_bytes()
+    for at in range(len(whole)):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << at % 8]) + whole[at + 1 :])
+        with pytest.raises(up.InputError, match=r"prior: (the file is damaged|not |written in)"):
+            up.load(path)
+
+
 def test_one_wrong_bit_in_the_weights_is_noticed(saved):
     damaged = bytearray(saved.read_bytes())
     damaged[len(damaged) // 2] ^= 1

@@ -8,7 +8,14 @@ from numbers import Integral, Real
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message gives the cause and the fix."""
+    """Input that cannot be used. The message gives the cause and the fix.
+
+    Examples
+    --------
+    >>> up.load("missing.model")
+    Traceback (most recent call last):
+    unpaired.core.errors.InputError: missing.model: no such file; check the path
+    """
 
 
 @contextmanager

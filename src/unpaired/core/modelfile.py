@@ -69,7 +69,10 @@ def is_model_file(path: Path) -> bool:
 
 @contextmanager
 def read(path: PathLike) -> Iterator[Saved]:
-    """Open a file. Whatever is wrong with it, here or in the caller's block, is an InputError."""
+    """Open a file, and name it in any ``InputError`` from the caller's block.
+
+    What passes the checksum is as we wrote it, so any other error there is our bug, and shows.
+    """
     with naming(path):
         if not Path(path).is_file():
             raise InputError("no such file; check the path")
@@ -77,30 +80,24 @@ def read(path: PathLike) -> Iterator[Saved]:
             raise InputError("not a saved model or prior; make one with --save or `prior build`")
         limits.check_bytes(Path(path).stat().st_size, limits.MODEL_BYTES, "save a smaller one")
         try:
-            with safetensors.safe_open(path, "np") as file:
-                header = (file.metadata() or {}).get("unpaired")
-                if header is None:
-                    raise InputError("not written by unpaired; give a file made with --save")
-                meta = json.loads(header)
-                if (version := meta["format"]) > FORMAT:
-                    raise InputError(
-                        f"written in format {version}, newer than this release's {FORMAT}; "
-                        "upgrade unpaired"
-                    )
-                arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            if meta.pop("sha256") != _digest(meta, arrays):
-                raise ValueError("its checksum is wrong")
-            yield Saved(meta.pop("kind"), meta, arrays)
+            saved = _verified(path)
         except InputError:
             raise
-        except (
-            safetensors.SafetensorError,
-            ArithmeticError,
-            AssertionError,
-            AttributeError,
-            LookupError,
-            RuntimeError,
-            TypeError,
-            ValueError,
-        ) as error:
+        except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"the file is damaged ({error}); copy or save it again") from None
+        yield saved
+
+
+def _verified(path: PathLike) -> Saved:
+    with safetensors.safe_open(path, "np") as file:
+        if (header := (file.metadata() or {}).get("unpaired")) is None:
+            raise InputError("not written by unpaired; give a file made with --save")
+        meta = json.loads(header)
+        if (version := meta["format"]) > FORMAT:
+            raise InputError(
+                f"written in format {version}, newer than this release's {FORMAT}; upgrade unpaired"
+            )
+        arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    if meta.pop("sha256") != _digest(meta, arrays):
+        raise ValueError("its checksum is wrong")
+    return Saved(meta.pop("kind"), meta, arrays)

@@ -1,7 +1,7 @@
 """The verdict on a fit and its evidence, the same for every task."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from unpaired.core.alphabet import Symbol, show
@@ -31,17 +31,34 @@ class Finding:
 
 @dataclass(frozen=True)
 class Report:
-    """Whether a fit can be trusted, judged without labels."""
+    """Whether a fit can be trusted, judged without labels. Print it for a summary.
+
+    Attributes
+    ----------
+    verdict
+        ``"identified"``, ``"partial"`` or ``"not_identified"``.
+    evidence
+        Findings, each with its ``text`` and the best verdict that it ``allows``.
+    figures
+        The numbers behind the evidence.
+    uncertain
+        The symbols that are interchangeable or too rare to tell.
+    interchangeable
+        Groups of symbols whose names could be exchanged.
+    curve
+        The objective as training went on; higher is better.
+
+    Examples
+    --------
+    >>> up.Decipherer("en", time=1).fit("Xqz").report_.verdict
+    'not_identified'
+    """
 
     evidence: list[Finding]
     figures: dict[str, float] = field(default_factory=dict)
-    """The numbers behind the evidence."""
     uncertain: list[Symbol] = field(default_factory=list)
-    """The symbols that are interchangeable or too rare to tell."""
     interchangeable: list[list[Symbol]] = field(default_factory=list)
-    """Groups of symbols whose names could be exchanged."""
     curve: list[float] = field(default_factory=list)
-    """The objective as training went on; higher is better."""
 
     @property
     def verdict(self) -> Verdict:
@@ -50,17 +67,32 @@ class Report:
         return min(allowed, key=_WORST_FIRST.index, default=_WORST_FIRST[0])
 
     def to_dict(self) -> dict[str, Any]:
-        """The report in types that JSON can hold."""
-        return {"verdict": self.verdict, **asdict(self)}
+        """Get the report as ``--json`` prints it and a saved file holds it.
+
+        Returns
+        -------
+        dict
+            A copy of each attribute, in types that JSON can hold.
+
+        Examples
+        --------
+        >>> up.Report([]).to_dict()
+        {'verdict': 'not_identified', 'evidence': [], 'figures': {}, 'uncertain': [], ...}
+        """
+        return {
+            "verdict": self.verdict,
+            "evidence": [{"allows": each.allows, "text": each.text} for each in self.evidence],
+            "figures": dict(self.figures),
+            "uncertain": list(self.uncertain),
+            "interchangeable": [list(group) for group in self.interchangeable],
+            "curve": list(self.curve),
+        }
 
     @classmethod
     def _from_dict(cls, saved: dict[str, Any]) -> Self:
-        evidence = [
-            Finding(_WORST_FIRST[_WORST_FIRST.index(finding["allows"])], str(finding["text"]))
-            for finding in saved["evidence"]
-        ]
-        rest = {name: value for name, value in saved.items() if name not in ("verdict", "evidence")}
-        return cls(evidence, **rest)
+        evidence = [Finding(each["allows"], each["text"]) for each in saved["evidence"]]
+        rest = (saved[key] for key in ("figures", "uncertain", "interchangeable", "curve"))
+        return cls(evidence, *rest)
 
     def __str__(self) -> str:
         marks = dict(zip(_WORST_FIRST, "-?+", strict=True))

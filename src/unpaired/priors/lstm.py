@@ -170,7 +170,7 @@ def to_saved(prior: LSTMPrior) -> modelfile.Saved:
     size = {"hidden": model.network.lstm.hidden_size, "layers": model.network.lstm.num_layers}
     meta = {
         "settings": size | modelfile.settings_of(prior, "steps", "seed"),
-        "scale": vars(model.scale),
+        "scale": {"shape": model.scale.shape, "low": model.scale.low, "high": model.scale.high},
         "usual": model.usual,
         "displaced": model.displaced,
     }
