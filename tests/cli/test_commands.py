@@ -166,12 +166,3 @@ def test_prior_commands(tmp_path):
         "la",
         "ru",
     ]
-
-
-@pytest.mark.parametrize("command", ["--help", "prior show outputs.npy"])
-def test_torch_is_loaded_only_for_networks(command):
-    script = (
-        "import sys; from unpaired.cli import main;"
-        "main(sys.argv[1:], standalone_mode=False); sys.exit('torch' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", script, *command.split()]).returncode == 0

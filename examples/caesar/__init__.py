@@ -1,0 +1,1 @@
+"""A whole task in miniature: find the shift of a Caesar cipher."""
