@@ -9,7 +9,7 @@ import click
 from unpaired.core.errors import InputError
 from unpaired.ui import options, terminal
 
-PRIOR_LETTERS = 500_000
+PRIOR_LETTERS = 500_000  # about 50 for each possible 4-gram of digits
 
 
 @click.command()

@@ -6,7 +6,7 @@ import numpy as np
 
 from unpaired.priors.ngram import NGramPrior, table_of
 
-SAMPLE = 2000
+SAMPLE = 2000  # symbols drawn to estimate the entropy: more is closer, and slower
 
 
 def facts_of(prior: NGramPrior) -> dict[str, Any]:

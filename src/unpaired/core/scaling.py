@@ -5,7 +5,7 @@ import numpy as np
 from unpaired.core.arrays import Floats, Ints
 from unpaired.core.items import Items, channels_last, image_shape
 
-SAMPLE_VALUES = 1 << 24
+SAMPLE_VALUES = 1 << 24  # 64 MB of float32
 
 
 def sample_of(items: Items, among: Ints, rng: np.random.Generator, most: int = 5000) -> Floats:

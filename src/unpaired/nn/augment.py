@@ -26,7 +26,7 @@ SHIFT = 0.14  # half sides
 # Resampling blurs. A network that saw nothing but blurred images would misread sharp ones, and
 # self-training would then feed those errors back.
 UNTOUCHED = 0.25
-NOISE = 0.7  # of the way to the nearest other item
+NOISE = 0.7  # of the way to the nearest other item: less corrects less, and more blurs the classes
 
 
 def default_augment(sample: Floats, spread: Floats) -> Augment:

@@ -16,8 +16,9 @@ from unpaired.core.errors import InputError
 from unpaired.core.items import Shape, channels_last, image_shape
 from unpaired.nn.weights import rebuilt, with_weights
 
-MAX_PIXELS = 64 * 64  # larger images are averaged down to about this
-STEM_PIXELS = 16 * 16  # the first layers halve an image until it is no larger
+MAX_PIXELS = 64 * 64  # larger images are averaged down to about this, trading detail for speed
+STEM_PIXELS = 16 * 16  # the stem halves an image to this, which bounds the wider layers' cost
+DROPOUT = 0.2  # slows the memorising of wrong labels, at some cost in fitting the right ones
 
 
 def as_images(batch: Tensor) -> Tensor:
@@ -139,7 +140,7 @@ def _cnn(shape: Shape, classes: int) -> list[nn.Module]:
 
 
 def _mlp(shape: Shape, classes: int) -> list[nn.Module]:
-    hidden = [*_dense(math.prod(shape), 512), nn.Dropout(0.2), *_dense(512, 256)]
+    hidden = [*_dense(math.prod(shape), 512), nn.Dropout(DROPOUT), *_dense(512, 256)]
     return [nn.Flatten(), *hidden, nn.Linear(256, classes)]
 
 

@@ -14,6 +14,8 @@ from unpaired.nn.augment import Augment
 
 BATCH = 128  # the smallest that keeps a CPU busy
 WEIGHT_DECAY = 0.05  # strong, since some of the labels are wrong
+WARM_UP = 0.15  # the share of steps over which the rate rises: a steady start against time lost
+LEAST_STEPS = 10  # for the schedule, whose rise must be longer than one step
 
 
 class Trainer:
@@ -36,7 +38,7 @@ class Trainer:
             fused=device.type in ("cpu", "cuda"),
         )
         self._schedule = torch.optim.lr_scheduler.OneCycleLR(
-            self._optimiser, learning_rate, total_steps=max(steps, 10), pct_start=0.15
+            self._optimiser, learning_rate, total_steps=max(steps, LEAST_STEPS), pct_start=WARM_UP
         )
 
     @torch.enable_grad()

@@ -40,7 +40,7 @@ def write_page(
 def picture(pixels: Array) -> str:
     """Grey or RGB bytes as a data URI."""
     Image.fromarray(pixels).save(buffer := io.BytesIO(), "PNG")
-    return _data_uri("image/png", buffer)
+    return _data_uri(buffer)
 
 
 def _shown(symbol: Symbol) -> str:
@@ -58,8 +58,8 @@ def _curve(report: Report, measure: str, step: str) -> str:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(buffer := io.BytesIO(), format="png", dpi=160)
-    return _data_uri("image/png", buffer)
+    return _data_uri(buffer)
 
 
-def _data_uri(kind: str, buffer: io.BytesIO) -> str:
-    return f"data:{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}"
+def _data_uri(png: io.BytesIO) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"

@@ -9,7 +9,7 @@ from unpaired.core.arrays import Ints
 from unpaired.core.items import Items, channels_last, image_shape
 from unpaired.ui.html import picture
 
-THUMBNAIL = 80
+THUMBNAIL = 80  # pixels a side: a little more than the page shows, and the file stays small
 
 
 def thumbnails(items: Items, rng: np.random.Generator) -> Callable[[int], str]:
