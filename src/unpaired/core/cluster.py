@@ -20,7 +20,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import cloudpickle
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from unpaired.core.errors import InputError
 from unpaired.core.parallel import Result, Shared, Task
