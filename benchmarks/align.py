@@ -25,6 +25,7 @@ from unpaired.paper.en_es import marked
 from unpaired.paper.permutation import LIVE
 from unpaired.paper.spelling import alternating_blocks
 from unpaired.tasks.align.lexicon import read_lexicon
+from unpaired.tasks.align.model import alignment_of
 from workloads import data_folder
 
 TABLES = {
@@ -136,7 +137,7 @@ def word_cipher(words: list[str], seed: int) -> tuple[Ints, Ints, Ints]:
 
 def cipher_rights(model: up.Aligner, code: Ints) -> dict[int, bool]:
     """For each word that is among the commonest of both sides, whether it is matched."""
-    targets = set(model._alignment.targets)
+    targets = set(alignment_of(model).targets)
     return {a: b == code[a] for a, b in model.mapping_.items() if code[a] in targets}
 
 

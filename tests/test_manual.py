@@ -41,7 +41,7 @@ def given(tmp_path_factory):
         # How well they train is for other tests.
         patch.setattr(classify_methods, "LEAST_STEPS", 32)
         patch.setattr(twin, "Schedule", lambda _, *rest: Schedule(32, *rest))
-        patch.setattr("unpaired.tasks.align.word_search.HEATS", [(2, 50)])
+        patch.setattr("unpaired.tasks.align.word_search.STARTS_BY_WORDS", {50: 2})
         arrays = {
             "items": items,
             "held-out": items,

@@ -81,7 +81,7 @@ def run(command, status=0):
 
 
 def test_every_experiment_runs_with_both_settings(tmp_path, monkeypatch):
-    monkeypatch.setattr("unpaired.tasks.align.word_search.HEATS", [(2, 50)])
+    monkeypatch.setattr("unpaired.tasks.align.word_search.STARTS_BY_WORDS", {50: 2})
     result = run("all --settings both --json -o pictures")
     figures = json.loads(result.stdout)["figures"]
     for name in EXPERIMENTS:

@@ -8,7 +8,7 @@ from unpaired.core.errors import InputError
 from unpaired.paper.bags import bags_of, numbered, words_of
 from unpaired.paper.downloads import LEXICON, QUIJOTE, QUIXOTE
 from unpaired.paper.experiment import Result, Row, Setup
-from unpaired.tasks.align.model import Aligner
+from unpaired.tasks.align.model import Aligner, alignment_of
 from unpaired.tasks.translate.dual import DualAutoencoder
 
 WORDS = 1000
@@ -41,6 +41,6 @@ def marked(model: Aligner, lexicon: set[tuple[str, str]], held_out: bool = True)
 
     Half of the lexicon chose the aligner's defaults, and the other half is held out.
     """
-    targets = set(model._alignment.targets)
+    targets = set(alignment_of(model).targets)
     findable = {a for a, b in lexicon if b in targets and zlib.crc32(a.encode()) % 2 == held_out}
     return {str(a): (a, b) in lexicon for a, b in model.mapping_.items() if a in findable}

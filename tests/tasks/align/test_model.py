@@ -8,8 +8,9 @@ from sklearn.datasets import load_breast_cancer, load_wine
 
 import unpaired as up
 from aligned import TRUTH, WORDS, babble, renamed, rows, shuffled
-from unpaired.tasks.align.assignment import assign
-from unpaired.tasks.align.column_costs import Comparison, Profile
+from unpaired.core import modelfile
+from unpaired.engines.assignment import assign
+from unpaired.tasks.align.column_costs import Profile, QuadraticAssignment
 
 
 def fit(source, target, known=None, **settings):
@@ -111,8 +112,8 @@ def test_unrelated_tables_are_not_identified():
 
 def test_the_cost_of_a_trade_equals_that_of_the_traded_match():
     mine, theirs = (Profile.of(rows(seed)[:200, :5]) for seed in (0, 1))
-    tables, order = Comparison(mine, theirs, False, np.zeros((5, 5), bool)), np.arange(5)
-    squares = tables.squares_given(order, order, fine=False)
+    tables, order = QuadraticAssignment(mine, theirs, False, np.zeros((5, 5), bool)), np.arange(5)
+    squares = tables.swap_residuals(order, order, logarithmic=False)
     for a, b in itertools.product(order, order):
         match = order.copy()
         match[[a, b]] = b, a
@@ -155,6 +156,15 @@ def test_a_saved_aligner_does_the_same(words, tmp_path):
         assert (loaded.mapping_, loaded.report_) == (model.mapping_, model.report_)
         assert np.array_equal(loaded.transform(given), model.transform(given))
         assert clone(loaded).get_params() == model.get_params()
+
+
+def test_a_saved_match_that_points_past_the_targets_is_refused(words, tmp_path):
+    words.save(path := tmp_path / "m.model")
+    with modelfile.read(path) as saved:
+        arrays = {**saved.arrays, "match": saved.arrays["match"] + 1000}
+    modelfile.write(path, saved._replace(arrays=arrays))
+    with pytest.raises(up.InputError, match="damaged"):
+        up.load(path)
 
 
 @pytest.mark.parametrize(

@@ -5,29 +5,35 @@ Costs are in nats, so that a column's own distribution and its correlations can 
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 from typing import Self
 
 import numpy as np
 import scipy.linalg
 
 from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.engines.assignment import squared_distances
 
-BLOCKS, BLOCK_ROWS = 8, 5  # the most blocks whose scatter gives standard errors; their least size
-REACH = 10.0  # deviations from the median, past which a value is clipped
-TRIMMED = 0.9  # the share of a column that gives its deviation
-SAMPLE = 2000  # rows that give its median and deviation
-FEW = 4.0  # rows that carry a column's variance; with so few, its correlations are halved
-TAILS = 5.0  # the degrees of freedom of a difference in one moment
+MOMENTS = 5  # L-moments: location and spread, which have units, and three of shape
+BLOCKS = 8  # of rows, whose scatter gives standard errors; each needs a row for each moment
+WINSOR_LIMIT = 10.0  # deviations from the median; clipping there keeps outliers from ruling
+TRIMMED = 0.9  # the share of a column that gives its deviation, for the same reason
+SAMPLE = 2000  # rows that give its median and deviation, since those take a sort
+SHRINKAGE_ROWS = 4.0  # correlations that rest on so few rows are halved
+STUDENT_DOF = 5.0  # heavy tails, so that one odd moment cannot veto a pair
 DRIFT = 0.01  # of a spread: two sources differ by so much however long they are
-_COLUMNS_AT_ONCE = 32
+MIN_VARIANCE = 0.02  # of a moment, times the rows; a few blocks can agree by luck
+RIDGE = 0.01  # added to eigenvalues, whose logarithm would magnify the noise in small ones
+RIDGE_PER_ASPECT = 0.3  # and so much times columns over rows, with which that noise grows
+MIN_RELIABILITY = 0.02  # no column's correlations are ignored altogether
+RESIDUAL_FLOOR = 0.2  # of the sampling variance; a closer fit is luck, and earns little
+FORBIDDEN = np.float32(1e5)  # nats; finite, so that an assignment always exists
+COLUMNS_AT_ONCE = 32  # bounds the memory of the sorted copies
 # L-moments from probability-weighted moments: the shifted Legendre polynomials.
-_LEGENDRE = np.array(
+LEGENDRE = np.array(
     [
-        [1, 0, 0, 0, 0],
-        [-1, 2, 0, 0, 0],
-        [1, -6, 6, 0, 0],
-        [-1, 12, -30, 20, 0],
-        [1, -20, 90, -140, 70],
+        [(-1) ** (r + k) * comb(r, k) * comb(r + k, k) for k in range(MOMENTS)]
+        for r in range(MOMENTS)
     ]
 )
 
@@ -47,11 +53,11 @@ class Profile:
     @classmethod
     def of(cls, values: Array) -> Self:
         rows, columns = values.shape
-        count = int(np.clip(rows // BLOCK_ROWS, 1, BLOCKS))
-        scores, blocks = np.empty((columns, rows), np.float32), np.empty((count, 5, columns))
-        for start in range(0, columns, _COLUMNS_AT_ONCE):
-            some = slice(start, start + _COLUMNS_AT_ONCE)
-            scores[some], centre, scale = _tamed(values[:, some].T)
+        count = int(np.clip(rows // MOMENTS, 1, BLOCKS))
+        scores, blocks = np.empty((columns, rows), np.float32), np.empty((count, MOMENTS, columns))
+        for start in range(0, columns, COLUMNS_AT_ONCE):
+            some = slice(start, start + COLUMNS_AT_ONCE)
+            scores[some], centre, scale = _winsorized_scores(values[:, some].T)
             blocks[..., some] = _l_moments(scores[some], count) * scale
             blocks[:, 0, some] += centre
         present = np.isfinite(scores)
@@ -72,12 +78,12 @@ class Profile:
         means[2:] /= spread
         scatter[:, 2:] = (scatter[:, 2:] - means[2:] * scatter[:, 1:2]) / spread
         variances = (known * scatter**2).sum(axis=0) / count / (count - 1).clip(min=1)
-        unit = np.where(np.arange(5)[:, None] < 2, spread, 1)
-        variances += unit**2 * (DRIFT**2 + 0.02 / self.present.clip(min=1) + (count < 2))
+        unit = np.where(np.arange(MOMENTS)[:, None] < 2, spread, 1)
+        variances += unit**2 * (DRIFT**2 + MIN_VARIANCE / self.present.clip(min=1) + (count < 2))
         return (means[2:], variances[2:]) if unitless else (means, variances)
 
     @cached_property
-    def logarithm(self) -> Floats:
+    def log_correlation(self) -> Floats:
         """The matrix logarithm of the correlations, off the diagonal.
 
         Columns that move together share their sampling errors, which drown the small differences
@@ -85,20 +91,20 @@ class Profile:
         """
         size = len(self.correlation)
         values, vectors = scipy.linalg.eigh(self.correlation, driver="evd", check_finite=False)
-        floor = 0.01 + 0.3 * size / self.rows
-        matrix = (vectors * np.log((values + 1).clip(min=0) + floor)) @ vectors.T
+        ridge = RIDGE + RIDGE_PER_ASPECT * size / self.rows
+        matrix = (vectors * np.log((values + 1).clip(min=0) + ridge)) @ vectors.T
         np.fill_diagonal(matrix, 0)
         return np.asarray(matrix, np.float32)
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
-    """Two tables, and what is known of their columns."""
+class QuadraticAssignment:
+    """The cost of a match: each pair's marginals, and the residual of A ≈ P B Pᵀ."""
 
     source: Profile
     target: Profile
     unitless: bool
-    barred: Array
+    forbidden: Array
     """(source, target) of booleans: pairs that cannot be."""
 
     @cached_property
@@ -112,21 +118,21 @@ class Comparison:
         """For each source column, from 0 to 1: how much of its correlations is more than noise."""
         matrix, own_noise = self.source.correlation, 1 / self.source.present.clip(min=1)
         carried = (np.square(matrix).sum(axis=1) / max(len(matrix) - 1, 1)).clip(min=1e-12)
-        share = (1 - own_noise / carried).clip(0.02, 1)
+        share = (1 - own_noise / carried).clip(MIN_RELIABILITY, 1)
         return np.asarray(2 * share / (1 + share), np.float32)
 
     @cached_property
-    def alone(self) -> Floats:
-        """(source, target): the cost from the columns' own distributions."""
-        costs = np.where(self.barred, np.float32(1e5), np.float32(0))
+    def marginal_costs(self) -> Floats:
+        """(source, target): minus Student's log-density of the differences in L-moments."""
+        costs = np.where(self.forbidden, FORBIDDEN, np.float32(0))
         mine, theirs = (side.moments(self.unitless) for side in (self.source, self.target))
         for a, a_variance, b, b_variance in zip(*mine, *theirs, strict=True):
-            squares = (a[:, None] - b) ** 2 / (TAILS * (a_variance[:, None] + b_variance))
-            costs += (TAILS + 1) / 2 * np.log1p(squares.clip(max=1e30).astype(np.float32))
+            squares = (a[:, None] - b) ** 2 / (STUDENT_DOF * (a_variance[:, None] + b_variance))
+            costs += (STUDENT_DOF + 1) / 2 * np.log1p(squares.clip(max=1e30).astype(np.float32))
         return costs
 
     @cached_property
-    def unordered(self) -> Floats:
+    def signature_costs(self) -> Floats:
         """The cost from each column's correlations in order of size, which needs no match."""
         mine, theirs = self.source.correlation, self.target.correlation
         size = min(len(mine), len(theirs))
@@ -134,64 +140,65 @@ class Comparison:
             np.sort(matrix)[:, np.linspace(0, len(matrix) - 1, size).round().astype(int)]
             for matrix in (mine, theirs)
         )
-        squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
-        return np.asarray(2 * np.log(squares.clip(min=0) / size + 0.2 * self.noise[:, None]))
+        residuals = squared_distances(a, b).clip(min=0) / size
+        return np.asarray(2 * np.log(residuals + RESIDUAL_FLOOR * self.noise[:, None]))
 
-    def matrices(self, fine: bool) -> tuple[Floats, Floats]:
-        if fine:
-            return self.source.logarithm, self.target.logarithm
+    def matrices(self, logarithmic: bool) -> tuple[Floats, Floats]:
+        if logarithmic:
+            return self.source.log_correlation, self.target.log_correlation
         return self.source.correlation, self.target.correlation
 
-    def squares(self, plan: Floats, fine: bool) -> Floats:
-        """(source, target): the mean squared difference from the other columns, so matched."""
-        a, b = self.matrices(fine)
+    def plan_residuals(self, plan: Floats, logarithmic: bool) -> Floats:
+        """(source, target): the mean squared difference in correlations, under a soft match."""
+        a, b = self.matrices(logarithmic)
         own = (a**2 @ plan.sum(axis=1))[:, None] + b**2 @ plan.sum(axis=0)
         return np.asarray((own - 2 * (a @ plan) @ b).clip(min=0) / max(plan.sum(), 1))
 
-    def squares_given(self, rows: Ints, columns: Ints, fine: bool) -> Floats:
-        """``squares`` for a hard match, as if each pair were made by trading partners."""
-        a, b = self.matrices(fine)
+    def swap_residuals(self, rows: Ints, columns: Ints, logarithmic: bool) -> Floats:
+        """``plan_residuals`` for a hard match, as if each pair were made by swapping partners."""
+        a, b = self.matrices(logarithmic)
         a, b = a.take(rows, axis=1), b.take(columns, axis=1)
-        squares = (a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T
-        # The correlation between two columns that trade is the same after the trade.
+        squares = squared_distances(a, b)
+        # The correlation between two columns that swap is the same after the swap.
         squares[:, columns] -= a**2
         squares[rows] -= (b**2).T
-        traded = np.ix_(rows, columns)
-        squares[traded] += (a[rows] - b[columns].T) ** 2
+        swapped = np.ix_(rows, columns)
+        squares[swapped] += (a[rows] - b[columns].T) ** 2
         return np.asarray(squares.clip(min=0) / max(len(rows) - 1, 1))
 
-    def nats(self, squares: Floats, freedom: float) -> Floats:
+    def costs(self, residuals: Floats, dof: float) -> Floats:
         """The whole cost, if the correlations differ by noise of unknown size."""
-        weights = freedom / 2 * self.reliability[:, None]
-        return np.asarray(self.alone + weights * np.log(squares / self.noise[:, None] + 0.2))
+        weights = dof / 2 * self.reliability[:, None]
+        log_ratios = np.log(residuals / self.noise[:, None] + RESIDUAL_FLOOR)
+        return np.asarray(self.marginal_costs + weights * log_ratios)
 
     def misfit(self, rows: Ints, columns: Ints) -> Floats:
         """How far the columns of each pair differ, where 1 is what sampling alone would give."""
-        a, b = self.matrices(fine=False)
+        a, b = self.matrices(logarithmic=False)
         a, b = a[np.ix_(rows, rows)], b[np.ix_(columns, columns)]
         noise = self.noise[rows] + (2 * DRIFT) ** 2
         # A pair that is wrong must not count against the others.
         squares = np.square(a - b) / np.maximum(noise, noise[:, None])
         trust = 1 / squares.mean(axis=1).clip(min=1) ** 2
         together = squares @ trust / (trust.sum() - trust).clip(min=1e-9)
-        own = self.alone[rows, columns] / (3 if self.unitless else 5) * 2
+        own = self.marginal_costs[rows, columns] / (MOMENTS - 2 if self.unitless else MOMENTS) * 2
         return np.asarray(np.maximum(together, own))
 
 
-def _tamed(columns: Array) -> tuple[Floats, Floats, Floats]:
+def _winsorized_scores(columns: Array) -> tuple[Floats, Floats, Floats]:
     """Columns as rows, less their medians, over their deviations and clipped; and those."""
     scores = np.array(columns, np.result_type(columns.dtype, np.float32), order="C")
     scores[np.isinf(scores)] = np.nan
     sample = scores[:, :: 1 + scores.shape[1] // SAMPLE]
     centre = _median(sample)
     scores -= centre[:, None]
-    scale, is_sparse = _deviation(sample), (np.abs(sample) > 0).sum(axis=1) < SAMPLE / 10
-    scale[is_sparse] = _deviation(scores[is_sparse])
+    scale, is_sparse = _trimmed_deviation(sample), (np.abs(sample) > 0).sum(axis=1) < SAMPLE / 10
+    scale[is_sparse] = _trimmed_deviation(scores[is_sparse])
     scores /= scale[:, None]
-    return scores.clip(-REACH, REACH, out=scores), centre, scale
+    return scores.clip(-WINSOR_LIMIT, WINSOR_LIMIT, out=scores), centre, scale
 
 
-def _deviation(rows: Floats) -> Floats:
+def _trimmed_deviation(rows: Floats) -> Floats:
     """Each row's trimmed mean distance from 0.
 
     Zeros are left out, or a column that is mostly one value would have no deviation. A median
@@ -211,7 +218,7 @@ def _median(rows: Floats) -> Floats:
 
 def _l_moments(scores: Floats, count: int) -> Floats:
     """(blocks, 5, columns), for ``count`` blocks of each column."""
-    moments, orders = np.empty((count, 5, len(scores))), np.arange(5)[:, None]
+    moments, orders = np.empty((count, MOMENTS, len(scores))), np.arange(MOMENTS)[:, None]
     for at, block in enumerate(np.array_split(scores, count, axis=1)):
         ordered = np.sort(block)
         ordered[gaps := np.isnan(ordered)] = 0
@@ -219,7 +226,7 @@ def _l_moments(scores: Floats, count: int) -> Floats:
         # Moment k weighs the value of rank r by r (r - 1) ... (r - k + 1).
         weights = np.where(orders > 0, np.arange(block.shape[1]) - orders + 1, 1.0).cumprod(axis=0)
         weighted = weights @ ordered.T / (sizes - orders).clip(min=1).cumprod(axis=0, dtype=float)
-        moments[at] = np.where(orders < sizes, _LEGENDRE @ weighted, np.nan)
+        moments[at] = np.where(orders < sizes, LEGENDRE @ weighted, np.nan)
     return moments
 
 
@@ -232,10 +239,10 @@ def _correlation(scores: Floats, present: Array) -> Floats:
     scores /= np.sqrt(np.einsum("ij,ij->i", scores, scores)[:, None] / counts).clip(min=1e-6)
     together = counts
     if not present.all():
-        together = (mask := present.astype(np.float32)) @ mask.T + FEW
+        together = (mask := present.astype(np.float32)) @ mask.T + SHRINKAGE_ROWS
     products, squares = scores @ scores.T, np.square(scores, out=scores)
-    carriers = counts**2 / np.einsum("ij,ij->i", squares, squares)[:, None].clip(min=1)
-    trust = carriers / (carriers + FEW)
-    correlation = products / together * trust * trust.T
+    effective_rows = counts**2 / np.einsum("ij,ij->i", squares, squares)[:, None].clip(min=1)
+    shrinkage = effective_rows / (effective_rows + SHRINKAGE_ROWS)
+    correlation = products / together * shrinkage * shrinkage.T
     np.fill_diagonal(correlation, 0)
     return np.asarray(correlation.clip(-1, 1), np.float32)

@@ -1,19 +1,25 @@
-"""The search for the match between two tables' columns."""
+"""Graduated assignment of columns: Sinkhorn plans under ever sharper costs, then local search."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from unpaired.core.arrays import Floats, Ints
-from unpaired.tasks.align.assignment import NONE, assign, pairs_of, softly_assign
-from unpaired.tasks.align.column_costs import Comparison
+from unpaired.engines.assignment import UNMATCHED, assign, pairs_of, sinkhorn
+from unpaired.tasks.align.column_costs import QuadraticAssignment
 
-COARSE, FINE = 8, 5  # rounds on the correlations, and on their logarithm
-FIRST, MIDDLE = 4.0, 40.0
-SET = 0.9  # a plan that is so sure of itself skips to the end of a stage
-SHUNNED = 8.0  # nats
-SETTLING = 8  # the most hard rounds
-MOST_STARTS, WORK = 16, 1e7  # starts are added while their cubed sizes come to no more
+# The inverse temperature is the degrees of freedom that a column's correlations count for.
+FIRST_DOF = 4.0  # few, since the first plan is mostly wrong
+SWITCH_DOF = 40.0  # from here the plan is good enough for the logarithm's finer differences
+PLAIN_ROUNDS = 8  # before the switch; more rounds cool more gently, at a matrix product each
+LOG_ROUNDS = 5  # after it
+CONVERGED = 0.9  # a plan with this mean weight on the best partners skips the rest of its stage
+LOCAL_ROUNDS = 8  # bounds the time of a local search that keeps finding small gains
+MIN_GAIN = 1e-3  # nats; less may be rounding
+MAX_STARTS = 16  # narrow tables are cheap, and have the least to go on
+WORK = 1e7  # a start costs the cube of the width, and starts are added up to this sum
+START_NOISE = 3  # nats of Gumbel noise, which send later starts to other optima
+TABU = 8.0  # nats that steer a search off the pairs already found, without forbidding them
 
 
 class Matching(NamedTuple):
@@ -24,70 +30,74 @@ class Matching(NamedTuple):
 
     @property
     def cost(self) -> float:
-        spare = self.costs[self.match == NONE]
-        return float(self.costs[pairs_of(self.match)].sum() + _next_best(spare).sum())
+        spare = self.costs[self.match == UNMATCHED]
+        return float(self.costs[pairs_of(self.match)].sum() + _unmatched_costs(spare).sum())
 
 
-def search(tables: Comparison, rng: np.random.Generator) -> Matching:
-    """Anneal a soft assignment from what needs no match, then harden it."""
-    return min(_searches(tables, tables.unordered, rng), key=lambda matching: matching.cost)
+def search(problem: QuadraticAssignment, rng: np.random.Generator) -> Matching:
+    """The cheapest match of several starts."""
+    return min(_restarts(problem, problem.signature_costs, rng), key=lambda found: found.cost)
 
 
-def rivals_of(tables: Comparison, best: Matching, rng: np.random.Generator) -> list[Matching]:
-    """Matches that shun the pairs of ``best``. One is as good if the table has a symmetry."""
-    guide = tables.unordered.copy()
-    guide[pairs_of(best.match)] += SHUNNED
-    return _searches(tables, guide, rng)
+def rivals_of(
+    problem: QuadraticAssignment, best: Matching, rng: np.random.Generator
+) -> list[Matching]:
+    """Matches that avoid the pairs of ``best``. One is as good if the table has a symmetry."""
+    guide = problem.signature_costs.copy()
+    guide[pairs_of(best.match)] += TABU
+    return _restarts(problem, guide, rng)
 
 
-def _searches(tables: Comparison, guide: Floats, rng: np.random.Generator) -> list[Matching]:
-    starts = int(np.clip(WORK // max(guide.shape) ** 3, 1, MOST_STARTS))
-    jolts = (rng.gumbel(size=guide.shape) * 3 if at else 0 for at in range(starts))
-    return [_anneal(tables, guide, np.asarray(tables.alone + guide - j, np.float32)) for j in jolts]
-
-
-def _anneal(tables: Comparison, guide: Floats, costs: Floats) -> Matching:
-    size, curve = min(costs.shape), []
-    # The correlations count for more and more, as if more of them were independent.
-    middle = min(MIDDLE, size)
-    stages = np.geomspace(min(FIRST, size), middle, COARSE), np.geomspace(middle, size, FINE)
-    for fine, freedoms in zip((False, True), stages, strict=True):
-        for freedom in freedoms:
-            plan = softly_assign(costs)
-            curve.append(float(plan.max(axis=1).mean()))
-            is_set = curve[-1] > SET
-            costs = tables.nats(
-                tables.squares(plan, fine), float(freedoms[-1] if is_set else freedom)
-            )
-            if not fine:  # a plan that is still vague would forget what it started from
-                costs += guide
-            if is_set:
-                break
-    return settle(tables, _cheapest(costs))._replace(curve=curve)
-
-
-def settle(tables: Comparison, match: Ints) -> Matching:
+def local_search(problem: QuadraticAssignment, match: Ints) -> Matching:
     """Reassign every column given the others, for as long as that lowers the cost."""
 
     def costed(match: Ints) -> Matching:
         rows, columns = pairs_of(match)
-        squares = tables.squares_given(rows, columns, fine=True)
-        return Matching(match, tables.nats(squares, len(rows) - 1), [])
+        residuals = problem.swap_residuals(rows, columns, logarithmic=True)
+        return Matching(match, problem.costs(residuals, dof=len(rows) - 1), [])
 
     best = costed(match)
-    for _ in range(SETTLING):
-        match = _cheapest(best.costs)
-        if np.array_equal(match, best.match) or (other := costed(match)).cost >= best.cost - 1e-3:
+    for _ in range(LOCAL_ROUNDS):
+        if np.array_equal(match := _cheapest(best.costs), best.match):
+            break
+        if (other := costed(match)).cost >= best.cost - MIN_GAIN:
             break
         best = other
     return best
 
 
+def _restarts(
+    problem: QuadraticAssignment, guide: Floats, rng: np.random.Generator
+) -> list[Matching]:
+    starts = int(np.clip(WORK // max(guide.shape) ** 3, 1, MAX_STARTS))
+    noises = (rng.gumbel(size=guide.shape) * START_NOISE if at else 0 for at in range(starts))
+    return [_anneal(problem, guide, noise) for noise in noises]
+
+
+def _anneal(problem: QuadraticAssignment, guide: Floats, noise: Floats | int) -> Matching:
+    costs = np.asarray(problem.marginal_costs + guide - noise, np.float32)
+    size, curve = min(costs.shape), []
+    first, switch = min(FIRST_DOF, size), min(SWITCH_DOF, size)
+    stages = np.geomspace(first, switch, PLAIN_ROUNDS), np.geomspace(switch, size, LOG_ROUNDS)
+    for logarithmic, dofs in zip((False, True), stages, strict=True):
+        for dof in dofs.tolist():
+            plan = sinkhorn(costs)
+            curve.append(float(plan.max(axis=1).mean()))
+            converged = curve[-1] > CONVERGED
+            residuals = problem.plan_residuals(plan, logarithmic)
+            costs = problem.costs(residuals, float(dofs[-1]) if converged else dof)
+            if not logarithmic:  # a plan that is still vague would forget what it started from
+                costs += guide
+            if converged:
+                break
+    return local_search(problem, _cheapest(costs))._replace(curve=curve)
+
+
 def _cheapest(costs: Floats) -> Ints:
-    return assign(costs - _next_best(costs)[:, None])
+    return assign(costs - _unmatched_costs(costs)[:, None])
 
 
-def _next_best(costs: Floats) -> Floats:
+def _unmatched_costs(costs: Floats) -> Floats:
     """The cost to each source of having no partner: that of the target it likes second best.
 
     Were it free, the columns left over would be the noisiest, however clear their partners.

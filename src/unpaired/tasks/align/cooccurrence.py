@@ -1,7 +1,6 @@
-"""The company that words keep, and how alike two texts' words are in that."""
+"""Words as their co-occurrence counts, and the similarity of two texts' words by those."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -14,14 +13,32 @@ from unpaired.core.alphabet import Symbol
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.tasks.align.tokens import is_mark
 
-CONTEXTS = 2000  # the commonest words, which alone count as company
-NEAR, FAR = 3, 24  # words
-# Next on the left and right, near on the left and right, and far on either side.
-WEIGHTS = (0.15, 0.15, 0.24, 0.24, 0.22)
-RARITY = 0.15  # the power of its count by which a common neighbour is marked down
-FREQUENCY = 0.01
-SPELLING = 0.25
-DIMENSIONS, EMBEDDED = 150, 0.15  # of the embeddings, and their weight
+
+class Window(NamedTuple):
+    offsets: list[int]
+    weight: float
+
+
+# Adjacent words tell a word's grammar, and distant ones its subject. The weights sum to 1.
+WINDOWS = (
+    Window([-1], weight=0.15),
+    Window([1], weight=0.15),
+    Window([-1, -2, -3], weight=0.24),
+    Window([1, 2, 3], weight=0.24),
+    Window([*range(-24, 0), *range(1, 25)], weight=0.22),
+)
+CONTEXTS = 2000  # the commonest words, which alone count as context; memory grows with it
+CONTEXT_DISCOUNT = 0.15  # the power of its count by which a context counts less for being common
+CONTEXT_SMOOTHING = 5  # added to that count, or the rarest contexts would count most
+PASSAGE = 200  # words; long beside the widest window, which would otherwise span the cuts
+MIN_PASSAGES = 20  # a short text is cut finer
+LAST_ANCHOR_WEIGHT = 0.1  # against the surest's 1, since later anchors are more often wrong
+FREQUENCY_WEIGHT = 0.01  # small, as translations differ in frequency
+FREQUENCY_DRIFT = 0.1  # the variance of that difference in logarithms, however long the texts
+SPELLING_WEIGHT = 0.25  # small enough for context to overrule a false friend
+EMBEDDING_WEIGHT = 0.15  # embeddings steady rare words, but blur words that are alike
+DIMENSIONS = 150  # of an embedding; more keep more detail, and more noise
+WHITENING = 0.75  # 0.5 would give plain principal components, and 1 whitened ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +60,8 @@ class Corpus:
 
     def halves(self) -> tuple["Corpus", "Corpus"]:
         """Alternate passages, so that both halves have all of the text's subjects."""
-        second = np.arange(len(self.text)) // int(np.clip(len(self.text) // 20, 1, 200)) % 2 == 1
+        length = int(np.clip(len(self.text) // MIN_PASSAGES, 1, PASSAGE))
+        second = np.arange(len(self.text)) // length % 2 == 1
         return Corpus(self.words, self.text[~second]), Corpus(self.words, self.text[second])
 
     @cached_property
@@ -54,7 +72,7 @@ class Corpus:
     def marks(self) -> Array:
         return np.array(list(map(is_mark, self.words)))
 
-    def neighbours(self, offsets: list[int]) -> Floats:
+    def cooccurrences(self, offsets: list[int]) -> Floats:
         """(words, contexts): how often each context is at one of these offsets from each word."""
         size, width = len(self.words), min(len(self.words), CONTEXTS)
         rows, columns = self.text * (width + 1), self.text.clip(max=width)
@@ -64,15 +82,15 @@ class Corpus:
             np.add.at(counts, cells, np.float32(1))
         return counts.reshape(size + 1, -1)[:size, :width]
 
-    def company(self) -> list[Floats]:
-        """(contexts, words) for each of the ``WEIGHTS``."""
-        near, far = range(1, NEAR + 1), range(1, FAR + 1)
+    def cooccurrence_features(self) -> list[Floats]:
+        """(contexts, words) for each of the ``WINDOWS``: square roots of counts, centred."""
         views = []
-        for offsets in [-1], [1], [-d for d in near], [*near], [*far, *(-d for d in far)]:
-            counts = self.neighbours(offsets)
+        for window in WINDOWS:
+            counts = self.cooccurrences(window.offsets)
             # A word's count beside itself would vouch for whatever pair it is already in.
             np.fill_diagonal(counts, 0)
-            view = _unit((np.sqrt(counts) * (counts.sum(axis=0) + 5) ** -RARITY).T)
+            discounts = (counts.sum(axis=0) + CONTEXT_SMOOTHING) ** -CONTEXT_DISCOUNT
+            view = _unit((np.sqrt(counts) * discounts).T)
             views.append(np.ascontiguousarray(view - view.mean(axis=1, keepdims=True)))
         return views
 
@@ -84,53 +102,52 @@ class Anchors(NamedTuple):
     columns: Ints
 
     @property
-    def trust(self) -> Floats:
-        return np.linspace(1, 0.1, len(self.rows), dtype=np.float32)
+    def weights(self) -> Floats:
+        return np.linspace(1, LAST_ANCHOR_WEIGHT, len(self.rows), dtype=np.float32)
 
 
-class Likeness:
+class Similarity:
     """Compares the words of two texts by their neighbours among the anchors."""
 
     def __init__(self, source: Corpus, target: Corpus, bonus: Floats) -> None:
         self.shape = len(source.words), len(target.words)
-        self._views = list(zip(source.company(), target.company(), strict=True))
+        self._views = [side.cooccurrence_features() for side in (source, target)]
         a, b = ((side.counts + 0.5).astype(np.float32) for side in (source, target))
         squares = (np.log(a / len(source.text))[:, None] - np.log(b / len(target.text))) ** 2
-        squares /= 4 * (1 / a[:, None] + 1 / b + 0.1)
-        self._alone = (
-            bonus - FREQUENCY * np.log1p(squares) - (source.marks[:, None] != target.marks)
-        )
+        squares /= 4 * (1 / a[:, None] + 1 / b + FREQUENCY_DRIFT)
+        self._unary = bonus - FREQUENCY_WEIGHT * np.log1p(squares)
+        self._unary -= source.marks[:, None] != target.marks
 
-    def given(self, anchors: Anchors, size: int, trust: Floats | None = None) -> Floats:
+    def given(self, anchors: Anchors, size: int, weights: Floats | None = None) -> Floats:
         """(source, target) for the ``size`` commonest words of each: about a cosine."""
-        plan = csr_array((anchors.trust if trust is None else trust, anchors))
+        plan = csr_array((anchors.weights if weights is None else weights, anchors))
         rows, columns = plan.sum(axis=1), plan.sum(axis=0)
-        likeness = self._alone[:size, :size].copy()
-        for weight, (mine, theirs) in zip(WEIGHTS, self._views, strict=True):
+        cosines = self._unary[:size, :size].copy()
+        for window, mine, theirs in zip(WINDOWS, *self._views, strict=True):
             a, b = mine[: len(rows), :size], theirs[: len(columns), :size]
             a, b = a / np.sqrt(rows @ a**2 + 1e-12), b / np.sqrt(columns @ b**2 + 1e-12)
-            likeness += (weight * a.T) @ (plan @ b)
-        return np.asarray(likeness)
+            cosines += (window.weight * a.T) @ (plan @ b)
+        return np.asarray(cosines)
 
-    def thoroughly(self, anchors: Anchors, size: int, trust: Floats) -> Floats:
-        """``given``, and the cosine of their embeddings once those are turned to fit the anchors.
+    def with_procrustes(self, anchors: Anchors, size: int, weights: Floats | None = None) -> Floats:
+        """``given``, plus the cosine of embeddings that orthogonal Procrustes fits to the anchors.
 
         An embedding pools all of a word's neighbours with their like, which steadies a rare word.
         """
-        a, b = self._embeddings
-        left, agreement, right = np.linalg.svd(
-            (a[:, anchors.rows] * trust) @ b[:, anchors.columns].T, full_matrices=False
+        (a, b), weights = self._embeddings, anchors.weights if weights is None else weights
+        left, singular_values, right = np.linalg.svd(
+            (a[:, anchors.rows] * weights) @ b[:, anchors.columns].T, full_matrices=False
         )
-        scale = np.sqrt(agreement)[:, None]
+        scale = np.sqrt(singular_values)[:, None]
         cosines = _unit(scale * left.T @ a[:, :size]).T @ _unit(scale * right @ b[:, :size])
-        return np.asarray(self.given(anchors, size, trust) + EMBEDDED * cosines)
+        return np.asarray(self.given(anchors, size, weights) + EMBEDDING_WEIGHT * cosines)
 
     @cached_property
     def _embeddings(self) -> list[Floats]:
-        return [_embedded(views) for views in zip(*self._views, strict=True)]
+        return list(map(_embedded, self._views))
 
 
-def spelled_alike(source: list[Symbol], target: list[Symbol]) -> Floats:
+def spelling_similarity(source: list[Symbol], target: list[Symbol]) -> Floats:
     """(source, target): a bonus for words that share most of their pairs of letters."""
     from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
 
@@ -138,16 +155,16 @@ def spelled_alike(source: list[Symbol], target: list[Symbol]) -> Floats:
         analyzer="char_wb", ngram_range=(1, 2), strip_accents="unicode", dtype=np.float32
     ).fit_transform(map(str, source + target))
     cosines = (pairs[: len(source)] @ pairs[len(source) :].T).toarray()
-    return np.asarray(SPELLING * (2 * cosines - 1).clip(min=0))
+    return np.asarray(SPELLING_WEIGHT * (2 * cosines - 1).clip(min=0))
 
 
-def _embedded(views: Sequence[Floats]) -> Floats:
-    """(dimensions, words), along the leading axes of the commonest words' company."""
-    products = sum(w * view[:, :CONTEXTS].T @ view for w, view in zip(WEIGHTS, views, strict=True))
+def _embedded(views: list[Floats]) -> Floats:
+    """(dimensions, words), along the principal axes of the commonest words' features."""
+    products = sum(w.weight * v[:, :CONTEXTS].T @ v for w, v in zip(WINDOWS, views, strict=True))
     count = min(views[0].shape[1], CONTEXTS)
     leading = max(count - DIMENSIONS, 0), count - 1
     values, axes = scipy.linalg.eigh(np.asarray(products)[:, :count], subset_by_index=leading)
-    return _unit((axes * values.clip(min=1e-3) ** -0.75).T @ products)
+    return _unit((axes * values.clip(min=1e-3) ** -WHITENING).T @ products)
 
 
 def _unit(columns: Floats) -> Floats:

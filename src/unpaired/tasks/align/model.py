@@ -1,7 +1,6 @@
 """Aligning two tables' columns, or two texts' words."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
@@ -13,16 +12,17 @@ from unpaired.core.errors import InputError, naming, one_of, whole_number
 from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.parallel import count_jobs, generator
 from unpaired.core.progress import progress_bar
+from unpaired.core.report import Report
 from unpaired.io.sheets import Sheet
 from unpaired.tasks.align.alignment import Alignment
 from unpaired.tasks.align.columns import align_columns
-from unpaired.tasks.align.layout import Layout, Reordering
+from unpaired.tasks.align.lexicon import Link
+from unpaired.tasks.align.reordering import Reordering
 from unpaired.tasks.align.tokens import reworded, tokens_of
 from unpaired.tasks.align.words import align_words
 
 KINDS = ("columns", "words")
-STAGES = 5
-_SETTINGS = ("kind", "vocabulary", "different_units", "spelling", "seed")
+STAGES = 5  # of the progress bar
 
 
 class Aligner(Estimator):
@@ -53,6 +53,13 @@ class Aligner(Estimator):
         For each source, the chance that its target is right, and the next best targets.
     kind_, report_
         What was aligned, and the verdict with its evidence.
+
+    Examples
+    --------
+    >>> rows = np.random.default_rng(0).normal([0, 5, 9], size=(400, 3))
+    >>> model = up.Aligner().fit(rows[:200], target=rows[200:, ::-1])
+    >>> model.mapping_, model.report_.verdict
+    ({0: 2, 1: 1, 2: 0}, 'identified')
     """
 
     def __init__(
@@ -66,18 +73,36 @@ class Aligner(Estimator):
         seed: int | None = 0,
         progress: bool = False,
     ) -> None:
-        self.kind = kind
-        self.vocabulary = vocabulary
-        self.different_units = different_units
-        self.spelling = spelling
-        self.jobs = jobs
-        self.seed = seed
-        self.progress = progress
+        self.kind, self.vocabulary = kind, vocabulary
+        self.different_units, self.spelling = different_units, spelling
+        self.jobs, self.seed, self.progress = jobs, seed, progress
 
     def fit(self, source: Any, y: None = None, *, target: Any, known: Any = None) -> Self:
-        """Align two tables (arrays or data frames) or two texts (strings or arrays of words).
+        """Align two tables or two texts.
 
-        ``known`` maps a few source columns or words to their targets.
+        Parameters
+        ----------
+        source, target
+            Arrays or data frames; or strings, or 1-D arrays of words or integers.
+        y
+            Ignored; it is for pipelines.
+        known
+            A mapping from a few source columns or words to their targets.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If a side is too short or past a limit, or ``known`` names a column that it lacks.
+
+        Examples
+        --------
+        >>> rows = np.random.default_rng(0).normal([0, 0, 9], size=(400, 3))
+        >>> up.Aligner().fit(rows[:200], target=rows[200:], known={0: 1}).mapping_
+        {0: 1, 1: 0, 2: 2}
         """
         kind = _kind_of(source) if self.kind is None else one_of("kind", self.kind, KINDS)
         rng, size = generator(self.seed), whole_number("vocabulary", self.vocabulary, 2)
@@ -85,32 +110,48 @@ class Aligner(Estimator):
             pairs = dict({} if known is None else known)
         except (TypeError, ValueError):
             raise InputError("known must map sources to targets, as in {'the': 'el'}") from None
-        layout, jobs = None, count_jobs(self.jobs)
+        jobs = count_jobs(self.jobs)
         with (
             threadpool_limits(jobs, user_api="blas"),
             progress_bar("Aligning", STAGES, self.progress) as bar,
         ):
             if kind == "words":
                 texts = _both(tokens_of, source, target)
-                alignment = align_words(texts, size, pairs, bool(self.spelling), rng, bar.update)
-            else:
-                a, b = _both(Sheet.of, source, target)
-                alignment = align_columns(
-                    (a, b), pairs, bool(self.different_units), rng, jobs, bar.update
-                )
-                layout = Layout([*a.shape], [*b.shape], a.names is not None, b.names is not None)
-        return self._adopt(alignment, layout)
+                found = align_words(texts, size, pairs, bool(self.spelling), rng, bar.update)
+                return self._adopt(found, None)
+            a, b = _both(Sheet.of, source, target)
+            found = align_columns((a, b), pairs, bool(self.different_units), rng, jobs, bar.update)
+        named = a.names is not None, b.names is not None
+        return self._adopt(found, Reordering(found, [*a.shape], [*b.shape], *named))
 
     def transform(self, source: Any) -> Any:
-        """Rows with their columns in the target's order, or a text in the target's words.
+        """Put rows into the target's order of columns, or a text into the target's words.
 
-        Values are moved and never changed. Undecidable columns fill their places in one of the
-        orders that fit, and a column that the source lacks is NaN. A word that is not in the
-        mapping is put in brackets; among integers it is -1.
+        Parameters
+        ----------
+        source
+            More rows, or one row, or more text, like the source of ``fit``.
+
+        Returns
+        -------
+        array, data frame, str or list
+            As given. Values are moved and never changed. Undecidable columns fill their places
+            in one of the orders that fit, and a column that the source lacks is NaN. A word that
+            is not in the mapping is put in brackets; among integers it is -1.
+
+        Raises
+        ------
+        InputError
+            If there has been no fit, or the columns are not the source's.
+
+        Examples
+        --------
+        >>> rows = np.random.default_rng(0).normal([0, 5, 9], size=(400, 3))
+        >>> up.Aligner().fit(rows[:200], target=rows[200:, ::-1]).transform([[1, 4, 8]])
+        array([[8, 4, 1]])
         """
-        self._check_fitted()
-        if self._layout:
-            return self._reordering.of(source)
+        if reordering := reordering_of(self):
+            return reordering.of(source)
         if isinstance(source, str):
             words = {str(word): partner for word, partner in self.mapping_.items()}
             return reworded(source, words.get)
@@ -119,19 +160,33 @@ class Aligner(Estimator):
         return np.array([self.mapping_.get(token, -1) for token in tokens_of(source)])
 
     def _contents(self) -> Contents:
-        _, meta, arrays = self._alignment.saved()
-        meta["settings"] = modelfile.settings_of(self, *_SETTINGS)
-        meta["layout"] = self._layout and asdict(self._layout)
-        return meta, arrays
+        found, order = self._alignment, self._reordering
+        settings = ("kind", "vocabulary", "different_units", "spelling", "seed")
+        meta = {
+            "links": [
+                [a.source, a.target, a.confidence, a.alternatives, a.note] for a in found.links
+            ],
+            "targets": found.targets,
+            "report": found.report.to_dict(),
+            "settings": modelfile.settings_of(self, *settings),
+            "layout": order and order.to_dict(),
+        }
+        return meta, {"match": found.match, "matrices": found.matrices, "figures": found.figures}
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved) -> Self:
-        layout = saved.meta["layout"] and Layout(**saved.meta["layout"])
-        return cls(**saved.meta["settings"])._adopt(Alignment.from_saved(saved), layout)
+        _, meta, arrays = saved
+        links, targets = [Link(*link) for link in meta["links"]], meta["targets"]
+        match, report = arrays["match"], Report._from_dict(meta["report"])
+        if match.shape != (len(links),) or not np.isin(match, range(-1, len(targets))).all():
+            raise InputError("the file is damaged (its match does not fit); copy or save it again")
+        found = Alignment(links, targets, match, arrays["matrices"], arrays["figures"], report)
+        reordering = meta["layout"] and Reordering.from_dict(found, meta["layout"])
+        return cls(**meta["settings"])._adopt(found, reordering)
 
-    def _adopt(self, alignment: Alignment, layout: Layout | None) -> Self:
-        self._alignment, self._layout, links = alignment, layout, alignment.links
-        self.kind_, self.report_ = "columns" if layout else "words", alignment.report
+    def _adopt(self, alignment: Alignment, reordering: Reordering | None) -> Self:
+        self._alignment, self._reordering, links = alignment, reordering, alignment.links
+        self.kind_, self.report_ = "columns" if reordering else "words", alignment.report
         self.mapping_: dict[Symbol, Symbol] = {
             link.source: link.target for link in links if link.target is not None
         }
@@ -139,10 +194,16 @@ class Aligner(Estimator):
         self.alternatives_ = {link.source: list(link.alternatives) for link in links}
         return self
 
-    @property
-    def _reordering(self) -> Reordering:
-        assert self._layout
-        return Reordering(self._alignment, self._layout)
+
+def alignment_of(model: Aligner) -> Alignment:
+    model._check_fitted()
+    return model._alignment
+
+
+def reordering_of(model: Aligner) -> Reordering | None:
+    """How a model of columns reorders rows; ``None`` for one of words."""
+    model._check_fitted()
+    return model._reordering
 
 
 def _kind_of(source: Any) -> str:

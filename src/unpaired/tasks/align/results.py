@@ -11,7 +11,7 @@ from unpaired.io import arrays, tables
 from unpaired.io.outputs import read_prose
 from unpaired.io.sheets import read_sheet
 from unpaired.tasks.align import lexicon
-from unpaired.tasks.align.model import Aligner
+from unpaired.tasks.align.model import Aligner, alignment_of, reordering_of
 from unpaired.ui.delivery import Delivery, Write, view_of
 from unpaired.ui.terminal import exit_by, tell
 
@@ -40,12 +40,13 @@ def read(path: Path, kind: str, quiet: bool, names: Sequence[object] = ()) -> An
 
 
 def deliver_mapping(model: Aligner, delivery: Delivery) -> None:
-    rows = lexicon.rows_of(model._alignment.links, model.report_.verdict)
+    alignment = alignment_of(model)
+    rows = lexicon.rows_of(alignment.links, model.report_.verdict)
 
     def write(path: Path) -> None:
         if arrays.is_numpy(path):
-            decided = [link.target is not None for link in model._alignment.links]
-            arrays.write_numpy(path, (model._alignment.match + 1) * decided - 1)
+            decided = [link.target is not None for link in alignment.links]
+            arrays.write_numpy(path, (alignment.match + 1) * decided - 1)
         else:
             tables.write_table(path, rows)
 
@@ -54,7 +55,7 @@ def deliver_mapping(model: Aligner, delivery: Delivery) -> None:
 
 def apply_to(model: Aligner, path: Path, delivery: Delivery, sources: list[Path]) -> None:
     """Translate or reorder a file, and deliver that."""
-    layout, links = model._layout, model._alignment.links
+    layout, links = reordering_of(model), alignment_of(model).links
     delivery.check(SUFFIXES if layout else [".npy" if arrays.is_numpy(path) else ".txt"], sources)
     names = [link.source for link in links] if layout and layout.source_named else []
     given = read(path, model.kind_, delivery.quiet, names)
@@ -66,10 +67,10 @@ def apply_to(model: Aligner, path: Path, delivery: Delivery, sources: list[Path]
         elif delivery.output and arrays.is_numpy(delivery.output):
             if given.texts:
                 raise InputError("it has columns of text, which .npy cannot hold; write .csv")
-            text, array = "", model._reordering.array(given.array, given.names)
+            text, array = "", layout.array(given.array, given.names)
             write = partial(arrays.write_numpy, array=array)
         else:
-            rows = list(model._reordering.rows(given))
+            rows = list(layout.rows(given))
             text, write = tables.write_rows(rows, ","), partial(tables.write_table, rows=rows)
     _deliver(model, delivery, write, text, {"output": text} if text else {})
 

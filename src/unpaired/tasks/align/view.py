@@ -6,18 +6,17 @@ import numpy as np
 from matplotlib import colormaps
 
 from unpaired.core.atomic import PathLike
-from unpaired.tasks.align.alignment import SURE
-from unpaired.tasks.align.model import Aligner
+from unpaired.tasks.align.model import Aligner, alignment_of
+from unpaired.tasks.align.verdict import SURE
 from unpaired.ui.html import picture, write_page
 
 
 def results(model: Aligner, items: Any, lengths: Any) -> tuple[()]:
-    model._check_fitted()
     return ()
 
 
 def write(path: PathLike, model: Aligner) -> None:
-    alignment = model._alignment
+    alignment = alignment_of(model)
     matrices = alignment.matrices.astype(np.float32)
     reach = np.quantile(np.abs(matrices), 0.99) if matrices.size else 1
     colours = colormaps["RdBu_r"](0.5 + matrices / max(2 * reach, 1e-6), bytes=True)[..., :3]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,29 +10,20 @@ from unpaired.core.alphabet import Symbol
 from unpaired.core.arrays import Array, Ints
 from unpaired.core.errors import InputError, whole_number
 from unpaired.core.report import listed
+from unpaired.engines.assignment import UNMATCHED, pairs_of
 from unpaired.io.sheets import Sheet, as_array, labels_of, names_of
 from unpaired.tasks.align.alignment import Alignment
-from unpaired.tasks.align.assignment import NONE, pairs_of
-
-
-@dataclass(frozen=True)
-class Layout:
-    """How the two tables were given."""
-
-    source_shape: list[int]
-    target_shape: list[int]
-    source_named: bool
-    target_named: bool
-
-    def __post_init__(self) -> None:
-        for size in self.source_shape + self.target_shape:
-            whole_number("a row's size", size, 1)
 
 
 @dataclass(frozen=True)
 class Reordering:
+    """An alignment of columns, with the shape of each table's rows and whether it had a header."""
+
     alignment: Alignment
-    layout: Layout
+    source_shape: list[int]
+    target_shape: list[int]
+    source_named: bool
+    target_named: bool
 
     def of(self, table: Any) -> Any:
         """An array, a data frame, or one row of either. A column that the source lacks is NaN."""
@@ -45,33 +36,44 @@ class Reordering:
         return self.array(as_array(table), names_of(table))
 
     def array(self, array: Array, names: list[Any] | None) -> Array:
-        single = array.ndim < 2 or list(array.shape) == self.layout.source_shape
+        single = array.ndim < 2 or list(array.shape) == self.source_shape
         rows = array.reshape(
             1 if single else len(array), -1 if array.size else len(self.alignment.links)
         )
         origins = self._origins(names, rows.shape[1])
         result = rows[:, origins]
-        if (origins == NONE).any():
+        if (origins == UNMATCHED).any():
             result = result.astype(
                 np.result_type(result, np.float32) if result.dtype.kind in "biuf" else object
             )
-            result[:, origins == NONE] = np.nan
-        return np.asarray(result.reshape([len(rows)] * (not single) + self.layout.target_shape))
+            result[:, origins == UNMATCHED] = np.nan
+        return np.asarray(result.reshape([len(rows)] * (not single) + self.target_shape))
 
     def rows(self, sheet: Sheet) -> Iterator[list[object]]:
         """The sheet's cells as they were typed, under the target's header if it had one."""
         origins = self._origins(sheet.names, sheet.values.shape[1])
-        if self.layout.target_named:
+        if self.target_named:
             yield list(self.alignment.targets)
         for row in sheet.cells():
-            yield ["" if origin == NONE else row[origin] for origin in origins]
+            yield ["" if origin == UNMATCHED else row[origin] for origin in origins]
+
+    def to_dict(self) -> dict[str, Any]:
+        shapes = {"source_shape": self.source_shape, "target_shape": self.target_shape}
+        return shapes | {"source_named": self.source_named, "target_named": self.target_named}
+
+    @classmethod
+    def from_dict(cls, alignment: Alignment, saved: dict[str, Any]) -> Self:
+        source, target = saved["source_shape"], saved["target_shape"]
+        for size in source + target:
+            whole_number("a row's size", size, 1)
+        return cls(alignment, source, target, saved["source_named"], saved["target_named"])
 
     def _origins(self, names: list[Any] | None, width: int) -> Ints:
         """For each of the target's columns, the one to take. Names count if both have them."""
         sources: list[Symbol] = [link.source for link in self.alignment.links]
         rows, columns = pairs_of(self.alignment.match)
-        origins = np.full(len(self.alignment.targets), NONE)
-        if names is not None and self.layout.source_named:
+        origins = np.full(len(self.alignment.targets), UNMATCHED)
+        if names is not None and self.source_named:
             places = {str(label).casefold(): at for at, label in enumerate(labels_of(names))}
             places |= {str(label): at for at, label in enumerate(labels_of(names))}
             found = [places.get(str(s), places.get(str(s).casefold())) for s in sources]
