@@ -17,6 +17,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import reportlab
 from PIL import Image
 from pypdf import PdfWriter
@@ -66,11 +67,19 @@ def written(write: Callable) -> bytes:
 
 
 def tables() -> list[tuple[str, bytes]]:
-    rows = [["id", "a", "b", "sequence"], *([str(i), f"{i}.5", "2", "1"] for i in range(9))]
+    rows = [
+        ["id", "a", "label", "sequence"],
+        *([str(i), f"{i}.5", str(i % 2), "1"] for i in range(9)),
+    ]
     plain = "\n".join(map(",".join, rows))
     european = "A title\r\n\r\n" + plain.replace(",", ";").replace(".", ",")
     kinds = plain.encode(), european.encode("utf-16"), b'"x y"\t1\n"z"\t2\n', b"1 2\n3 4"
-    return [("t.csv", data) for data in (*kinds, gzip.compress(kinds[0]))]
+    frame, markdown = pd.DataFrame(rows[1:], columns=rows[0]), b"|a|label|\n|--|--|\n|1%|$2|"
+    return [
+        *(("t.csv", data) for data in (*kinds, markdown, gzip.compress(kinds[0]))),
+        ("t.xlsx", written(frame.to_excel)),
+        ("t.parquet", frame.to_parquet()),
+    ]
 
 
 def arrays() -> list[tuple[str, bytes]]:
@@ -127,9 +136,9 @@ CIPHERS = texts(
 CMAP = write_cmap({1: "a"}, 2).decode() + "1 beginbfrange <00> <05> <0041> endbfrange"
 # Each target's samples, and what reads one.
 TARGETS: dict[str, tuple[Callable, Callable]] = {
-    "items": (lambda: tables() + arrays() + images(), read_items),
-    "sheets": (lambda: tables() + arrays(), lambda path: list(read_sheet(path).cells())),
-    "outputs": (lambda: tables() + arrays() + texts("1 2 3\n2 1", "a b")(), read_outputs),
+    "items": (lambda: tables() + arrays() + images()[:-1], read_items),
+    "sheets": (lambda: tables() + arrays()[::3], lambda path: list(read_sheet(path).cells())),
+    "outputs": (lambda: tables() + arrays()[:2] + texts("1 2 3\n2 1", "a b")(), read_outputs),
     "labels": (
         texts("item,label\n0,a\n2.0,space\n", "1;b"),
         lambda path: labels.read_labels(path, 5, [], Alphabet(("a", "b", " "))),

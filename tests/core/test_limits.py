@@ -24,7 +24,7 @@ import unpaired as up
 from unpaired.cli import main
 
 [getattr(up, name) for name in up.__all__]
-import unpaired.formats.pdf.document
+import pandas, unpaired.tasks.repair.pdf.document
 run = lambda command: CliRunner().invoke(main, command.split())
 run("prior show outputs.npy"), run("decipher short.txt --prior en")
 used = 1024 * int(re.search(r"VmData:\\s*(\\d+)", open("/proc/self/status").read())[1])

@@ -113,12 +113,12 @@ def test_an_odd_image_is_named(tmp_path):
     [
         ("", "a.csv", "empty"),
         ("a,b\n", "a.csv", "no rows"),
-        ("1,2\n3\n4,5", "a.csv", "line 2 has 1 values where 2"),
-        ("1\n2,3\n4,5", "a.csv", "line 2 has 2 values where 1|line 1 has 1"),
-        ("1,2,3\n4,x,6", "a.csv", "line 2, column 2 holds 'x'"),
+        ("1,2\n3\n4,5", "a.csv", "line 2, column 2 holds ''"),
+        ("1\n2,3\n4,5", "a.csv", "line 1, column 2"),
+        ("1,5,3\n4,x,6", "a.csv", "line 2, column 2 holds 'x'"),
         ("1,2,3\n4,,6", "a.csv", "line 2, column 2"),
-        ("a,b,c\n1,2,\n3,4,", "a.csv", "line 2 has 2 values where 3"),
-        ("1,2\n3,nan", "a.csv", "item 1 .* NaN"),
+        ("a,b,c\n1,2,\n3,4,", "a.csv", "line 2, column 3"),
+        ("1,2\n3,nan", "a.csv", "line 2, column 2 holds 'nan'"),
         ("1,234\t2\n3\t4", "a.tsv", "decimal mark or group thousands"),
         (bytes(range(256)) * 4, "a.csv", "not text"),
         ("", "a.npy", "empty or not a NumPy file"),
@@ -201,7 +201,7 @@ def test_labels_by_position_or_name(file):
         ("x.png,a", "no item 'x.png'"),
         ("0,z", "'z' is not among"),
         ("0,a\n0,b", "another label"),
-        ("item,label", "no labels"),
+        ("item,label", "no rows"),
     ],
 )
 def test_bad_labels(file, content, message):

@@ -110,3 +110,10 @@ def test_a_damaged_file_is_read_or_refused_in_words(target):
     for error in filter(None, fuzz.attempts(target, rounds=60, seed=0)):
         if not isinstance(error, up.InputError):
             raise error
+
+
+@pytest.mark.parametrize("target", fuzz.TARGETS)
+def test_the_same_files_are_read_when_sound(target, tmp_path):
+    for name, data in fuzz.samples_of(target):
+        (tmp_path / name).write_bytes(data)
+        fuzz.TARGETS[target][1](tmp_path / name)

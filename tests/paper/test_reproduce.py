@@ -118,7 +118,7 @@ def test_a_bad_download_is_refused_and_not_kept(server, tmp_path, body, message)
     assert message in result.stderr
     assert "--data" in result.stderr
     assert result.stdout == ""
-    assert not (tmp_path / "cache").exists()
+    assert not any(path.is_file() for path in (tmp_path / "cache").rglob("*"))
 
 
 def test_a_data_folder_is_used_and_never_topped_up(server, files, tmp_path):

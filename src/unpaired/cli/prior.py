@@ -72,13 +72,11 @@ def build(
     """Learn from example outputs: text or 1-D arrays of labels, or images for --kind lstm."""
     options.check_targets([output], files)
     if kind == "lstm":
-        if order or form or split:
-            raise InputError("--order, --form and --split are for --kind ngram; leave them out")
+        options.no_effect(["order", "form", "split"], "on an lstm prior")
         _train(files, steps=steps, progress=not quiet, **means).save(output)
         terminal.tell("Saved an lstm prior.", quiet)
         return
-    if steps:
-        raise InputError("--steps is for --kind lstm; leave it out")
+    options.no_effect(["steps", "seed", "device"], "on an ngram prior")
     built = build_ngram(list(files), order or ORDER, form, split, means["jobs"])
     built.save(output)
     terminal.tell(f"Saved an ngram prior of order {built.order} over {summary_of(built)}.", quiet)

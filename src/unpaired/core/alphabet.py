@@ -1,5 +1,6 @@
 """The symbols that outputs are made of, and their numbering."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 
 from unpaired.core.arrays import Array, Ints
 from unpaired.core.errors import InputError
+from unpaired.core.items import as_array
 
 Symbol = str | int
 Unit = Literal["characters", "tokens", "integers"]
@@ -81,7 +83,7 @@ def as_sequences(outputs: Any) -> list[Array]:
     if isinstance(outputs, str):
         many: Sequence[Any] = [outputs]
     elif hasattr(outputs, "__array__"):
-        array = np.asarray(outputs)
+        array = as_array(outputs)
         many = list(array) if array.ndim == 2 else [array]
     elif isinstance(outputs, Iterable):
         parts = list(outputs)
@@ -95,14 +97,24 @@ def as_sequences(outputs: Any) -> list[Array]:
     return sequences
 
 
+def warn_of_words(outputs: Any) -> None:
+    """A list of strings is so many texts, which is seldom meant if they are words or recur."""
+    if not isinstance(outputs, list | tuple) or not all(isinstance(s, str) for s in outputs):
+        return
+    are_words = all(len(s.split()) == 1 for s in outputs) or 2 * len(set(outputs)) <= len(outputs)
+    if are_words and len(outputs) > 1 and max(map(len, outputs)) > 1:
+        warnings.warn(
+            "each string in the list is taken as a sequence of characters; if each is one label, "
+            "give [labels] or numpy.array(labels), and if not, give [list(s) for s in strings]",
+            stacklevel=3,
+        )
+
+
 def as_symbols(sequence: Any) -> Array:
     """One sequence as a 1-D array of strings or of int64."""
     if isinstance(sequence, str):
         return np.frombuffer(sequence.encode("utf-32-le", "replace"), "<U1")
-    try:
-        array = np.asarray(sequence)
-    except ValueError:
-        array = np.array(None)
+    array = as_array(sequence)
     if array.dtype.kind == "O" and array.ndim == 1:
         if any(label is None or label != label for label in array if np.ndim(label) == 0):
             raise InputError("a label is missing (None or NaN); split the sequence there")

@@ -180,24 +180,36 @@ def _look_like_images(parts: list[Array]) -> bool:
     return len(shape) == 3 or shape[0] == shape[1] or parts[0].dtype.itemsize == 1
 
 
+def as_array(given: Any) -> Array:
+    """An array, list, tensor, sparse matrix or pandas object as an array, with NaN in its gaps."""
+    if hasattr(given, "detach"):  # a tensor, perhaps in a precision that NumPy lacks
+        given = given.detach().cpu()
+        given = given.float() if given.is_floating_point() and given.element_size() < 4 else given
+    elif isinstance(given, list | tuple) and given and hasattr(given[0], "detach"):
+        given = list(map(as_array, given))
+    try:
+        array = np.asarray(given.toarray() if hasattr(given, "toarray") else given)
+    except ValueError:
+        raise InputError("the rows differ in shape; resize or pad them to one shape") from None
+    if array.dtype.kind == "O" and hasattr(given, "isna"):  # pandas' nullable or mixed types
+        array = np.where(given.isna(), np.nan, array)
+        types = given.dtypes if array.ndim == 2 else [given.dtype]
+        return array.astype(float) if all(dtype.kind in "biuf" for dtype in types) else array
+    return np.where(given.mask, np.nan, array) if np.ma.is_masked(given) else array
+
+
 def _numeric(given: Any) -> Array:
     refuse_file_name(given, "its array")
-    if hasattr(given, "detach"):  # a torch tensor, wherever it lives
-        given = given.detach().cpu()
-        given = given.float() if given.is_floating_point() else given
-    try:
-        array = np.asarray(given)
-    except ValueError:
-        raise InputError("the items differ in shape; resize or pad them to one shape") from None
+    array = as_array(given)
     if array.dtype.kind not in "biuf":
         kind = "Python objects" if array.dtype.kind == "O" else f"values of type {array.dtype}"
-        raise InputError(f"the items are {kind}; convert them to a dense array of real numbers")
+        raise InputError(f"the items are {kind}; convert them to an array of real numbers")
     return array
 
 
 def checked_bounds(lengths: Any, count: int) -> Ints:
     """Where sequences of a user's ``lengths`` lie among ``count`` rows; ``None`` is one of all."""
-    lengths = np.asarray([count] if lengths is None else lengths)
+    lengths = as_array([count] if lengths is None else lengths)
     if lengths.ndim != 1 or lengths.dtype.kind not in "iu" or (lengths < 0).any():
         raise InputError("lengths must be a list of whole numbers, one for each sequence")
     if lengths.sum() != count:

@@ -12,6 +12,7 @@ PDF_BYTES = 512 * MB
 PDF_CONTENT_BYTES = 128 * MB
 CODED_TEXT_BYTES = 64 * MB
 
+CELLS = 250_000_000  # of a table, with its short rows filled out; 2 GB as numbers
 PIXELS = 80_000_000  # of one image; A3 at 600 dots an inch has 70 million
 FRAMES = 10_000  # of a TIFF
 PDF_NESTING = 32

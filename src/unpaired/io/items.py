@@ -1,5 +1,6 @@
 """The things to classify, from whichever kind of file holds them."""
 
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from unpaired.core.arrays import Array
 from unpaired.core.errors import InputError, naming
 from unpaired.core.items import Items
 from unpaired.core.modelfile import is_model_file
-from unpaired.io import arrays, images, tables, text
+from unpaired.io import arrays, headers, images, tables, text
 
 
 class ItemFile(NamedTuple):
@@ -23,7 +24,7 @@ class ItemFile(NamedTuple):
 
 
 def read_items(path: Path) -> ItemFile:
-    """Read ``.npy``, ``.npz``, idx, delimited text, one image or a folder of images."""
+    """Read ``.npy``, ``.npz``, idx, a table, one image or a folder of images."""
     names: list[str] = []
     notes: list[str] = []
     with naming(path):
@@ -43,9 +44,29 @@ def read_items(path: Path) -> ItemFile:
         elif arrays.is_idx(data := text.read_bytes(path, limits.TABLE_BYTES)):
             items = Items.of(arrays.parse_idx(data))
         else:
-            values, header, lengths, notes = tables.read_numbers(text.decode(data))
-            items = Items.of(values, lengths).named(header)
+            items, notes = _from_table(tables.parse_table(data, path.suffix))
     return ItemFile(items, names, "; ".join([str(items), *notes]))
+
+
+def _from_table(table: tables.Table) -> tuple[Items, list[str]]:
+    """The columns of numbers, other than those that say which item a row is."""
+    values, is_text = table.numbers()
+    cuts = table.find(headers.SEQUENCE)
+    clocks = [at for at in table.find(headers.TIME) if headers.is_clock(values[:, at])]
+    texts = np.flatnonzero(2 * is_text.sum(axis=0) > len(values)).tolist()
+    aside = {*table.find(headers.ID), *table.find(headers.TRUTH), *clocks, *texts} - {*cuts}
+    if not (used := [at for at in range(table.width) if at not in aside and at not in cuts]):
+        raise InputError("there are no rows of numbers; give one for each item")
+    if len(faults := np.argwhere((is_text | ~np.isfinite(values))[:, used])):
+        row, at = faults[0, 0], used[faults[0, 1]]
+        raise InputError(
+            f"line {table.lines[row]}, column {at + 1} holds {table.column(at)[row][:40]!r}, "
+            "not a number; correct it, or remove the column if it is not a feature"
+        )
+    runs = groupby(zip(*map(table.column, cuts), strict=True))
+    items = Items.of(values[:, used], [len(list(run)) for _, run in runs] or None)
+    notes = [f"set aside the column {table.name(at)}" for at in sorted(aside)]
+    return items.named(table.header[at] for at in used if table.header), table.notes + notes
 
 
 def _choose(named: dict[str, Array]) -> tuple[Items, list[str]]:

@@ -1,7 +1,7 @@
 """Example outputs, from which a prior is built."""
 
 import re
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +11,7 @@ from unpaired.core.alphabet import as_sequences
 from unpaired.core.arrays import Array
 from unpaired.core.errors import InputError, naming
 from unpaired.core.items import checked_bounds
-from unpaired.io import arrays, tables, text
+from unpaired.io import arrays, headers, tables, text
 from unpaired.io.books import without_boilerplate
 
 Split = Literal["characters", "tokens"]
@@ -20,7 +20,7 @@ _SEPARATORS = re.compile(r'[\s,;"]+')
 _INTEGER = re.compile(r"-?(\d\d?|[1-9]\d{0,8})(\.0*)?|-?\d\.\d+e\+\d\d")  # or as numpy.savetxt has
 # Class names are few and recur. Prose has more words than this, or repeats them less.
 _MOST_NAMES, _TOKEN_REPEATS = 256, 5
-_MOST_HEADING_ROWS = 8
+_LABEL = re.compile(r"(label|class|activity|(sleep.?)?stage|state|tag|target|annotation)s?", re.I)
 
 
 def read_prose(path: Path) -> str:
@@ -37,10 +37,10 @@ def read_outputs(path: Path, split: Split | None = None) -> list[Array]:
     with naming(path):
         if arrays.is_numpy(path):
             sequences = _from_arrays(arrays.read_numpy(path))
+        elif tables.is_table(path) and split != "characters":
+            sequences = _from_table(tables.read_table(path, _names_labels))
         elif arrays.is_idx(data := text.read_bytes(path)):
             sequences = _from_arrays({"": arrays.parse_idx(data)})
-        elif path.suffix.lower() in tables.SUFFIXES and split != "characters":
-            sequences = _from_tokens([row.cells for row in tables.read_rows(text.decode(data))])
         else:
             sequences = _from_text(without_boilerplate(text.decode(data)), split)
         if not sequences:
@@ -77,23 +77,52 @@ def _from_text(content: str, split: Split | None) -> list[Array]:
     return as_sequences([np.array(list(line)) for line in lines])
 
 
+def _names_labels(cells: list[str]) -> bool:
+    return any(map(_LABEL.fullmatch, cells))
+
+
+def _from_table(table: tables.Table) -> list[Array]:
+    """The column of labels, cut where the sequence or subject changes. Or else every cell."""
+    if all(map(str.isdecimal, table.header)):  # among labels, a row that counts is a sequence too
+        return _from_rows([table.header] * bool(table.header) + [row for _, row in table.rows()])
+    cuts = table.find(headers.SEQUENCE) + table.find(headers.SUBJECT)
+    idle = cuts + table.find(headers.ID) + table.find(headers.TIME)
+    others = [at for at in range(len(table.header)) if at not in idle]
+    found = table.find(re.compile("label", re.I)) or table.find(_LABEL)
+    if not found and len(others) == 1:
+        found = others
+    if len(found) != 1:
+        if found or idle:
+            raise InputError(
+                f"it is unclear which column ({', '.join(table.header)}) holds the labels; "
+                "head that one `label`"
+            )
+        return _from_rows([row for _, row in table.rows()])
+    table.check_width()
+    rows = zip(*map(table.column, found + cuts), strict=True)
+    runs = groupby(rows, key=lambda row: row[1:])
+    return _as_labels([[tables.as_typed(row[0]) for row in run] for _, run in runs])
+
+
 def _from_tokens(rows: list[list[str]]) -> list[Array]:
-    """Rows of tokens as sequences, without any title, header or column of row numbers."""
-    for _ in range(_MOST_HEADING_ROWS):
-        if len(rows) < 2 or _all_integers(rows[:1]):
-            break
-        unique = set(rows[0]).isdisjoint(chain(*rows[1:])) and len(rows) > _TOKEN_REPEATS
-        if not (unique or _all_integers(rows[1:])):
-            break
-        names, rows = [name.lower() for name in rows[0]], rows[1:]
-        if "label" in names:
-            rows = [row[names.index("label") :][:1] or [""] for row in rows]
-            break
+    """The tokens of a text, without any title or header."""
+    heading = headers.heading_of(rows[: headers.SAMPLE_ROWS], _names_labels)
+    if heading.header and not all(map(str.isdecimal, heading.header)):
+        return _from_table(tables.table_of(tables.write_rows(rows, "\t"), _names_labels))
+    return _from_rows(rows[heading.start :] if not heading.header else rows)
+
+
+def _from_rows(rows: list[list[str]]) -> list[Array]:
+    """A sequence in each row, or one in a single column, without any row numbers."""
     numberings = ([str(first + i) for i in range(len(rows))] for first in (0, 1))
     if len(rows) > _TOKEN_REPEATS and [row[0] for row in rows if len(row) > 1] in numberings:
         rows = [row[1:] for row in rows]
     if all(len(row) == 1 for row in rows):
         rows = [list(chain(*rows))]
+    return _as_labels([list(map(tables.as_typed, row)) for row in rows])
+
+
+def _as_labels(rows: list[list[str]]) -> list[Array]:
     rows = [list(filter(None, row)) for row in rows]
     kind = float if _all_integers(rows) else str
     return as_sequences([np.array(row, kind) for row in rows])

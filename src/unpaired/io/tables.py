@@ -1,75 +1,157 @@
-"""Delimited text, as programs, spreadsheets and people write it."""
+"""Tables, as programs, spreadsheets and people write them. Cells are text until asked for."""
 
 import csv
 import io
 import re
-from collections import Counter
+import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from unpaired.core.arrays import Floats
+from unpaired.core import limits
+from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.core.atomic import write_atomically
 from unpaired.core.errors import InputError
+from unpaired.io import numerals, text
+from unpaired.io.headers import SAMPLE_ROWS, Expected, heading_of
 
 SUFFIXES = (".csv", ".tsv")
+READ_SUFFIXES = (*SUFFIXES, ".xlsx", ".parquet", ".md")
 
 _DELIMITERS = "\t;,| "  # in order of preference: a comma may be a decimal mark, a space padding
-SAMPLE_ROWS = 200
-_NUMBER = re.compile(r"[-+−]?([\d.,'’\s]*\d[.,]?(e[-+]?\d+)?|nan|inf(inity)?)", re.I)
-_NO_FEATURES = {"", "id", "index", "unnamed: 0", "sequence", "label", "target", "class"}
-_PLAIN = str.maketrans("−－．，", "--.,")
+_MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*--)[-|: ]+$", re.M)
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.I)
+_CHUNK_CELLS = 1 << 20  # so many at a time are Python objects
 _FORMULA = tuple("=+-@\t\r")
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-
-class Table(NamedTuple):
-    values: Floats
+@dataclass(frozen=True)
+class Table:
+    cells: Any
+    """A pandas series of trimmed text, row after row."""
+    width: int
+    lines: Ints
+    """Each row's line in the file."""
     header: list[str]
-    """The name of each column of ``values``; empty if there is none."""
-    lengths: list[int]
-    """The runs of equal values in the ``sequence`` column, or one run of all rows."""
+    """Empty if there is none."""
     notes: list[str]
-    """What was left out, in words."""
+    delimiter: str = ""
 
-
-def read_rows(text: str) -> Iterator[Row]:
-    """The rows that hold anything, with trimmed cells and no empty ones at the end."""
-    return split_rows(text, delimiter_of(text))
-
-
-def read_numbers(text: str) -> Table:
-    """A table of numbers, after any title and header."""
-    delimiter = delimiter_of(text)
-    header, rows, notes = _skip_heading(text, delimiter)
-    first = next(rows)
-    names = [name.lower() for name in header or ["?"] * len(first.cells)]
-    columns = [i for i, name in enumerate(names) if name not in _NO_FEATURES]
-    if not columns:
-        raise InputError(f"no column holds a feature ({', '.join(header)}); give the items' values")
-    dropped = [name for name in header if name.lower() in _NO_FEATURES - {"sequence"}]
-    notes += [f"ignored the column {name!r}" for name in dropped]
-    comma = has_decimal_commas(text, delimiter, first.line)
-    values, sequences, grouped = [], [], "sequence" in names
-    for row in chain([first], rows):
-        if not columns[-1] < len(row.cells) <= len(names):
-            raise InputError(
-                f"line {row.line} has {len(row.cells)} values where {len(names)} are expected; "
-                "fill in or remove that row"
-            )
-        values.append(_numbers(row, columns, comma))
-        sequences.append(
-            dict(zip(names, row.cells, strict=False)).get("sequence") if grouped else None
+    def rows(self, most: int | None = None) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line, and its cells without the empty ones at the end."""
+        starts = range(0, len(self.cells), _CHUNK_CELLS)
+        cells = chain.from_iterable(
+            self.cells.iloc[at : at + _CHUNK_CELLS].tolist() for at in starts
         )
-    lengths = [len(list(run)) for _, run in groupby(sequences)]
-    return Table(np.stack(values), [header[at] for at in columns if header], lengths, notes)
+        for line in self.lines[:most].tolist():
+            row = list(islice(cells, self.width))
+            while not row[-1]:
+                row.pop()
+            yield line, row
+
+    def column(self, at: int) -> list[str]:
+        return list(self.cells.iloc[at :: self.width].tolist())
+
+    def find(self, names: re.Pattern[str]) -> list[int]:
+        return [at for at, name in enumerate(self.header) if names.fullmatch(name)]
+
+    def name(self, at: int) -> str:
+        """What to call a column in a message."""
+        return repr(self.header[at]) if self.header and self.header[at] else str(at + 1)
+
+    @cached_property
+    def has_decimal_commas(self) -> bool:
+        return numerals.has_decimal_commas(self.cells, likely=self.delimiter == ";")
+
+    def numbers(self) -> tuple[Floats, Array]:
+        """(rows, columns) of numbers with NaN in the gaps, and which are codes in place of text."""
+        self.check_width()
+        if self.delimiter == "," and self.width == 2 and not self.header:
+            rows = [",".join(row) for _, row in self.rows(SAMPLE_ROWS)]
+            is_odd = self.lines[0] > 1 or any(re.search(r"^-0,|,0\d", row) for row in rows)
+            if is_odd and all(re.fullmatch(r"-?\d+(,\d+)?", row) for row in rows):
+                raise InputError(
+                    f"{rows[0]!r} on line {self.lines[0]} may be two numbers, or one with a "
+                    "decimal comma; save it with decimal points, or give both columns a header"
+                )
+        values, is_text = numerals.parse(self.cells, self.has_decimal_commas)
+        return values.reshape(-1, self.width), is_text.reshape(-1, self.width)
+
+    def check_width(self) -> None:
+        if 0 < len(self.header) < self.width:
+            line, row = next(found for found in self.rows() if len(found[1]) > len(self.header))
+            raise InputError(
+                f"line {line} has {len(row)} cells where {len(self.header)} are expected; "
+                "quote any cell that holds the delimiter, or remove that row"
+            )
+
+
+def is_table(path: Path) -> bool:
+    return Path(path.name.lower().removesuffix(".gz")).suffix in READ_SUFFIXES
+
+
+def read_table(path: Path, expected: Expected | None = None, prose: bool = True) -> Table:
+    """A table of labels or pairs. A row that is ``expected`` is its header."""
+    return parse_table(text.read_bytes(path), path.suffix, expected, prose)
+
+
+def parse_table(
+    data: bytes, suffix: str, expected: Expected | None = None, prose: bool = True
+) -> Table:
+    """The first sheet of an ``.xlsx``, a ``.parquet``, or else delimited text."""
+    if (suffix := suffix.lower()) not in (".xlsx", ".parquet"):
+        table = table_of(text.decode(data, prose), expected)
+        if not (encoding := text.encoding_of(data, prose) or "").lower().startswith("utf"):
+            table.notes.append(f"took it as {encoding}, which --encoding overrules")
+        return table
+    try:
+        frame, notes = (_read_excel if suffix == ".xlsx" else _read_parquet)(io.BytesIO(data))
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # the libraries raise whatever a damaged file leads them to
+        raise InputError(f"it cannot be read as {suffix} ({error}); save it again") from None
+    table = _stacked([frame], frame.shape[1], notes)
+    return _headed(table, expected) if suffix == ".xlsx" else replace(table, header=[*frame])
+
+
+def table_of(content: str, expected: Expected | None = None) -> Table:
+    """From delimited text or Markdown."""
+    import pandas as pd
+
+    # numpy.savetxt comments its header out. In a key, "# e" is a pair.
+    if comments := re.match(r"(#.*\n)+", content):
+        content = re.sub(r"(?m)^# +(?=\S.)", "", comments[0]) + content[comments.end() :]
+    content = re.sub(r"(?m)^```\w*$", "", content) if "```" in content else content
+    if "|" in content and (rule := _MARKDOWN_RULE.search(content)):
+        content, delimiter = re.sub(r"(?m)^ *\||\| *$", "", content.replace(rule[0], "", 1)), "|"
+    else:
+        delimiter = _delimiter_of(content, expected)
+    lines = (match[0] for match in re.finditer(r".*\n|.+", content))
+    width = max(
+        (len(n.split()) if delimiter == " " else n.count(delimiter) + 1 for n in lines), default=0
+    )
+    _check_cells(content.count("\n"), width)
+    try:
+        chunks = pd.read_csv(
+            io.BytesIO(content.encode()),
+            sep=r"\s+" if delimiter == " " else delimiter,
+            names=range(max(width, 1)),
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            quoting=csv.QUOTE_NONE if _has_stray_quote(content, delimiter) else csv.QUOTE_MINIMAL,
+            chunksize=max(_CHUNK_CELLS // (width + 1), SAMPLE_ROWS),
+        )
+        table = _stacked(chunks, max(width, 1), [])
+    except pd.errors.ParserError as error:
+        raise InputError(f"it is not CSV ({str(error).strip()}); check its quotes") from None
+    return _headed(replace(table, delimiter=delimiter), expected)
 
 
 def write_rows(rows: Iterable[Iterable[object]], delimiter: str) -> str:
@@ -97,105 +179,93 @@ def as_typed(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA) else cell
 
 
-def split_rows(text: str, delimiter: str) -> Iterator[Row]:
-    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
-    reader = csv.reader(
-        map(str.strip, lines) if delimiter == " " else lines,
-        delimiter=delimiter,
-        skipinitialspace=True,
-    )
-    try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield Row(reader.line_num, cells)
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num} is not CSV ({error}); check its quotes") from None
+def _delimiter_of(content: str, expected: Expected | None) -> str:
+    """The first delimiter that splits most lines. Labels such as "stage 2" are not split."""
+    lines = [match[0].strip(" ") for match in islice(re.finditer(".*\\S.*", content), SAMPLE_ROWS)]
+    bare = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    found = next((d for d in _DELIMITERS if 2 * sum(d in n for n in bare) > len(bare)), ",")
+    if found != " " or not expected:
+        return found
+    names = lines[0].split()
+    if expected(lines[:1]) or (expected(names) and all(map(numerals.is_word, names))):
+        return "," if expected(lines[:1]) else " "
+    recur = 2 * len(set(lines)) <= len(lines)
+    return "," if recur and any(map(numerals.is_word, lines[-1].split())) else " "
 
 
-def delimiter_of(text: str) -> str:
-    """The first delimiter that splits most rows."""
-    lines = [match[0].strip(" ") for match in islice(re.finditer(r".*\S.*", text), SAMPLE_ROWS)]
-    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
-    splitting = (d for d in _DELIMITERS if 2 * sum(d in line for line in unquoted) > len(lines))
-    return next(splitting, ",")
+def _has_stray_quote(content: str, delimiter: str) -> bool:
+    """Whether a quote opens a cell and none closes it, so that it would swallow the next rows."""
+    edge = re.escape(delimiter)
+    quoted = rf'(?m)(?:^|{edge}) *"((?:[^"]|"")*+" *?(?={edge}|$))?'
+    return '"' in content and not all(match[1] for match in re.finditer(quoted, content))
 
 
-def _skip_heading(text: str, delimiter: str) -> tuple[list[str], Iterator[Row], list[str]]:
-    """The header if there is one, the rows after it, and notes on what was skipped."""
-    rows = split_rows(text, delimiter)
-    sample = list(islice(rows, SAMPLE_ROWS))
-    if not sample:
-        raise InputError("there are no rows; give one row of numbers for each item")
-    width = Counter(len(row.cells) for row in reversed(sample)).most_common(1)[0][0]
-    fractions = any(re.search(r"[.,]", cell) for row in sample[1:] for cell in row.cells)
-    header: list[str] = []
-    notes: list[str] = []
-    for at, (line, cells) in enumerate(sample):
-        named = [cell for cell in cells if cell.lower() not in _NO_FEATURES]
-        words = sum(not _NUMBER.fullmatch(cell) for cell in named)
-        # pandas heads unnamed columns 0, 1, 2 and so on.
-        counting = named == [str(i) for i in range(len(named))] and (
-            fractions or len(named) > 2 or len(named) < len(cells)
-        )
-        if header or not (counting or words):
-            return header, chain(sample[at:], rows), notes
-        # A header is wider than its rows where its last columns are empty.
-        fits = len(cells) == width or len(cells) > width > 1
-        if fits and (counting or 2 * words > len(named)):
-            header = cells
-        elif len(cells) == width - 1 and words == len(cells) > 1:
-            header = ["", *cells]  # R leaves the column of row names out of its header
-        elif len(cells) == width or not words:
-            return header, chain(sample[at:], rows), notes
-        notes.append(f"took line {line} as {'the header' if header else 'a title'}")
-    raise InputError("there are no rows of numbers; give one for each item")
+def _read_excel(file: io.BytesIO) -> tuple[Any, list[str]]:
+    import pandas as pd
+
+    unpacked = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+    limits.check_bytes(unpacked, limits.TABLE_BYTES)
+    with pd.ExcelFile(file, engine="openpyxl") as excel:
+        first, *others = excel.book.worksheets
+        _check_cells(first.max_row or 0, first.max_column or 0)
+        notes = [f"read only the first sheet, {first.title!r}"] * bool(others)
+        return pd.read_excel(excel, header=None, dtype=str, na_filter=False), notes
 
 
-def has_decimal_commas(text: str, delimiter: str, first_line: int) -> bool:
-    """Whether a comma in a number is its decimal mark, or else groups thousands."""
-    if "," not in text or (delimiter == "," and '"' not in text):
-        return False
-    doubtful, points = None, False
-    for line, cells in split_rows(text, delimiter):
-        for cell in filter(_NUMBER.fullmatch, cells if line >= first_line else []):
-            if "," in cell and not re.fullmatch(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", cell):
-                return True
-            doubtful = doubtful or ("," in cell and f"{cell!r} on line {line}")
-            points |= "." in cell or cell.count(",") > 1
-    if doubtful and not points and delimiter != ";":
+def _read_parquet(file: io.BytesIO) -> tuple[Any, list[str]]:
+    import pyarrow.parquet
+
+    sizes = (parquet := pyarrow.parquet.ParquetFile(file)).metadata
+    _check_cells(sizes.num_rows, sizes.num_columns)
+    unpacked = sum(sizes.row_group(at).total_byte_size for at in range(sizes.num_row_groups))
+    limits.check_bytes(unpacked, limits.TABLE_BYTES)
+    (columns := parquet.read()).validate(full=True)
+    frame = columns.to_pandas()
+    frame = frame.reset_index() if any(frame.index.names) else frame
+    return frame.rename(columns=str).astype(numerals.STRINGS), []
+
+
+def _check_cells(rows: int, width: int) -> None:
+    if rows * width > limits.CELLS:
         raise InputError(
-            f"the comma in {doubtful} may be a decimal mark or group thousands; "
-            "save the file with decimal points and no grouping"
+            f"{rows:,} rows of up to {width:,} cells are past the limit of {limits.CELLS:,} "
+            "cells; split it, or save it as .npy"
         )
-    return bool(doubtful) and not points
 
 
-def _numbers(row: Row, columns: list[int], comma: bool) -> Floats:
-    cells = [row.cells[column] for column in columns]
-    if not comma:
-        try:
-            return np.array(cells, np.float64)
-        except ValueError:
-            pass
-    values = [number_in(cell, comma) for cell in cells]
-    if None in values:
-        at = values.index(None)
-        raise InputError(
-            f"line {row.line}, column {columns[at] + 1} holds {cells[at][:40]!r}, not a number; "
-            "correct it, or remove the column if it is not a feature"
-        )
-    return np.array(values)
+def _stacked(frames: Iterable[Any], width: int, notes: list[str]) -> Table:
+    """The rows that hold anything."""
+    import pandas as pd
+
+    parts = [pd.Series(frame.to_numpy().ravel(), dtype=numerals.STRINGS) for frame in frames]
+    cells = pd.concat(parts).fillna("").str.replace("\N{NO-BREAK SPACE}", " ").str.strip()
+    if not (filled := (cells != "").to_numpy(bool)).any():
+        raise InputError("there are no rows; check that it was written in full")
+    kept = filled.reshape(-1, width).any(axis=1)
+    return Table(cells[kept.repeat(width)], width, np.flatnonzero(kept) + 1, [], notes)
 
 
-def number_in(cell: str, comma: bool) -> float | None:
-    """The cell as a number, if it is one. ``comma`` says whether that is the decimal mark."""
-    plain, grouping = cell.translate(_PLAIN), r"[.'’\s]" if comma else r"[,'’\s]"
-    if re.match(rf"[-+]?[1-9]\d{{0,2}}{grouping}\d{{3}}\b", plain):
-        plain = re.sub(grouping, "", plain)
-    try:
-        return float(plain.replace(",", ".") if comma and "." not in plain else plain)
-    except ValueError:
-        return None
+def _headed(table: Table, expected: Expected | None) -> Table:
+    """Without its titles, header, units and totals, and without the empty columns at its end."""
+    rows = [row for _, row in table.rows(SAMPLE_ROWS)]
+    titles, header, start = heading_of(rows, expected)
+    roles = ["a title"] * titles + ["the header", "units"][: start - titles]
+    notes = [f"took line {line} as {role}" for line, role in zip(table.lines, roles, strict=False)]
+    end, last = len(table.lines), table.cells.iloc[-table.width :].tolist()
+    if (
+        table.width > 2
+        and _TOTAL.fullmatch(last[0])
+        and all(row[0] != last[0] for row in rows[: end - 1])
+    ):
+        end, notes = end - 1, [*notes, f"took line {table.lines[-1]} as the totals"]
+    if not (cells := table.cells.iloc[start * table.width : end * table.width]).size:
+        raise InputError("there are no rows below its header; check that it was written in full")
+    if header and all(len(row) == len(header) + 1 for row in rows[start:]):
+        header = ["", *header]  # R leaves the column of row names out of its header
+    filled = (cells != "").to_numpy(bool).reshape(-1, table.width)
+    width = max(len(header), int(np.flatnonzero(filled.any(axis=0))[-1]) + 1)
+    if len(table.lines) > 1 and width < table.width:  # a lone row may end in gaps
+        table = replace(table, width=width)
+        cells = cells[np.tile(np.arange(filled.shape[1]) < width, len(filled))]
+    header, lines = list(map(as_typed, header)), table.lines[start:end]
+    return replace(table, cells=cells, lines=lines, header=header, notes=table.notes + notes)

@@ -1,13 +1,12 @@
 """Files as bytes and as text."""
 
-import codecs
 import gzip
 import io
 import re
 import unicodedata
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
@@ -15,11 +14,6 @@ from typing import BinaryIO
 from unpaired.core import limits
 from unpaired.core.errors import InputError
 
-_CONTROL = re.compile(r"[\0-\x08\x0e-\x19\x1b-\x1f]")
-_MARKS = [
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-]
 _IMAGE = "an image, not text; give a text file, or for scanned pages use `unpaired read`"
 _NOT_TEXT = {
     **dict.fromkeys([b"\x89PNG\r\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*"], _IMAGE),
@@ -27,8 +21,8 @@ _NOT_TEXT = {
     b"\x93NUMPY": "a NumPy array, not text; give a text file",
     b"PK\3\4": "a zip file, such as .xlsx or .docx; save its content as CSV or plain text",
 }
-_SAMPLE, _MOST_SCRIPTS = 1 << 14, 5
-_WINDOWS = {code: bytes([code]).decode("cp1252", "ignore") or code for code in range(0x80, 0xA0)}
+# A cipher reads as no language, so a guess of Chinese, say, would join its symbols in pairs.
+_FOR_SYMBOLS = ["cp1252", "latin-1", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _ENCODING: ContextVar[str | None] = ContextVar("encoding", default=None)
 
 
@@ -73,64 +67,39 @@ def read_stream(stream: BinaryIO, limit: int = limits.TEXT_BYTES) -> bytes:
     return buffer.getvalue()
 
 
-def decode(data: bytes, prose: bool = True) -> str:
-    """Text in any common encoding, with composed accents and ``\\n`` as its line end.
+def encoding_of(data: bytes, prose: bool = True) -> str | None:
+    """The user's encoding, or else the likeliest. Only ``prose`` can tell the old ones apart."""
+    if chosen := _ENCODING.get():
+        return chosen
+    with suppress(UnicodeError):  # loading chardet would add 0.4 s to the start of every command
+        if "\0" not in data.decode():
+            return "utf-8"
+    import chardet
 
-    Guessing an old one-byte encoding takes ``prose``. Among arbitrary symbols, any will do.
-    """
+    return chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB if prose else chardet.EncodingEra.ALL,
+        include_encodings=None if prose else _FOR_SYMBOLS,
+        prefer_superset=True,
+    )["encoding"]
+
+
+def decode(data: bytes, prose: bool = True) -> str:
+    """Text with composed accents and ``\\n`` as its line end."""
     for start, kind in _NOT_TEXT.items():
         if data.startswith(start):
             raise InputError(f"this is {kind}")
-    try:
-        text = data.decode(name) if (name := _ENCODING.get()) else _unicode(data)
-    except UnicodeError:
-        raise InputError(f"this is not text in {name}; give another --encoding") from None
-    if text is None and prose:
-        import charset_normalizer  # slow to import, and seldom needed
-
-        match = charset_normalizer.from_bytes(data).best()
-        text = None if match is None else str(match)
-    elif text is None and not _CONTROL.search(data.decode("latin-1")):
-        text = data.decode("latin-1").translate(_WINDOWS)
+    name, text = encoding_of(data, prose), None
+    with suppress(UnicodeError):
+        text = data.decode(name) if name else None
     if text is None or "\0" in text:
-        raise InputError("this is not text in a known encoding; save it as UTF-8")
+        raise InputError(
+            f"this is not text in {name or 'a known encoding'}; "
+            "save it as UTF-8, or name its encoding with --encoding"
+        )
     text = re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
     return unicodedata.normalize("NFC", text)
 
 
 def read_text(path: Path) -> str:
     return decode(read_bytes(path))
-
-
-def _unicode(data: bytes) -> str | None:
-    """The text, if it is UTF-8, has a byte-order mark, or has the regularity of UTF-16."""
-
-    def attempt(encoding: str) -> str | None:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            return None
-
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            return attempt(encoding)
-    narrow = attempt("utf-8")
-    if narrow is not None and not _CONTROL.search(narrow[:_SAMPLE]):
-        return narrow
-    # Each character of UTF-16 has a byte that says which script it is of. Few values occur there,
-    # and spaces, digits, line ends and most alphabets put a control code there.
-    low, high = (set(data[side:_SAMPLE:2]) for side in (0, 1))
-    scripts, encoding = (high, "utf-16-le") if len(high) <= len(low) else (low, "utf-16-be")
-    wide = attempt(encoding)
-    if wide and not _CONTROL.search(wide[:_SAMPLE]):
-        sample = wide[:_SAMPLE]
-        if len(scripts) <= _MOST_SCRIPTS:
-            if min(scripts) < ord("\t") or (narrow is None and scripts.isdisjoint(b" ,;")):
-                return wide
-        elif 0 in low | high and 2 * len(set(sample)) <= len(sample):  # Chinese, say
-            return max(map(attempt, ("utf-16-le", "utf-16-be")), key=_blanks)
-    return None if narrow is None or "\0" in narrow else narrow
-
-
-def _blanks(text: str | None) -> int:
-    return -1 if text is None else text.count(" ") + text.count("\n")

@@ -1,24 +1,20 @@
 """The experiments' data from its public sources, checked and kept in the user's cache."""
 
 import gzip
-import hashlib
-import http.client
 import io
 import re
 import tarfile
-import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
+import pooch
 
-from unpaired.core.atomic import write_atomically
 from unpaired.core.errors import InputError
 from unpaired.core.progress import progress_bar
 
-MOST_BYTES = 1 << 26
-PATIENCE = 30  # seconds of silence
+MOST_BYTES = 1 << 26  # unpacked; the largest file, MNIST's training images, has 47 million
 
 
 class Source(NamedTuple):
@@ -30,41 +26,24 @@ class Source(NamedTuple):
 
 def fetch(name: str, progress: bool) -> Path:
     """The cached file for this place in a data folder, downloaded if it is missing or damaged."""
-    source = SOURCES[name]
+    url, sha256, unpack = SOURCES[name]
     path = platformdirs.user_cache_path("unpaired") / name.removesuffix(".gz")
-    if path.is_file() and _sha256(path.read_bytes()) == source.sha256:
-        return path
-    fix = f"fetch it yourself, put it at DIR/{name} and give --data DIR"
+
+    def download(url: str, target: str, _: object) -> None:
+        """Unpack at once, so that pooch checks and keeps the content."""
+        with progress_bar(f"Downloading {path.name}", MOST_BYTES, progress) as bar:
+            pooch.HTTPDownloader(progressbar=bar, chunk_size=1 << 16)(url, target, None)
+        Path(target).write_bytes(unpack(Path(target).read_bytes()))
+
+    pooch.get_logger().setLevel("WARNING")
     try:
-        packed = _download(source.url, f"Downloading {path.name}", progress)
-    except (OSError, http.client.HTTPException) as error:
-        cause = getattr(error, "reason", error)
-        raise InputError(f"{source.url}: the download failed ({cause}); retry, or {fix}") from None
-    try:
-        content = source.unpack(packed)
-    except Exception:  # the bytes are not checked yet, and each unpacker fails in its own ways
-        content = b""
-    if _sha256(content) != source.sha256:
-        raise InputError(f"{source.url}: the download fails its checksum; retry, or {fix}")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, content)
-    return path
-
-
-def _download(url: str, description: str, progress: bool) -> bytes:
-    received = bytearray()
-    with (
-        urllib.request.urlopen(url, timeout=PATIENCE) as response,
-        progress_bar(description, response.length or MOST_BYTES, progress) as bar,
-    ):
-        while len(received) < MOST_BYTES and (piece := response.read(1 << 16)):
-            received += piece
-            bar.update(len(piece))
-    return bytes(received)
-
-
-def _sha256(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+        return Path(pooch.retrieve(url, sha256, path.name, path.parent, downloader=download))
+    except Exception as error:  # each unpacker fails in its own ways on bytes not yet checked
+        failed = isinstance(error, OSError) and not isinstance(error, gzip.BadGzipFile)
+        raise InputError(
+            f"{url}: the download {f'failed ({error})' if failed else 'fails its checksum'}; "
+            f"retry, or fetch it yourself, put it at DIR/{name} and give --data DIR"
+        ) from None
 
 
 def _gunzip(data: bytes) -> bytes:

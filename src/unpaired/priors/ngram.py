@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from unpaired.core import limits, modelfile
-from unpaired.core.alphabet import Alphabet, as_sequences, as_symbols
+from unpaired.core.alphabet import Alphabet, as_sequences, as_symbols, warn_of_words
 from unpaired.core.arrays import Array
 from unpaired.core.errors import InputError, refuse_file_name, whole_number
 from unpaired.core.estimator import Contents, Estimator
@@ -87,6 +87,8 @@ class NGramPrior(Estimator):
         ['doze', 'sleep', 'wake']
         """
         refuse_file_name(outputs, "the outputs themselves")
+        if self.form is None and self.alphabet is None:
+            warn_of_words(outputs)
         order = whole_number("order", self.order, 1)
         if order > limits.ORDER:
             raise InputError(f"order {order} is past the limit of {limits.ORDER}; lower it")

@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unpaired.core.errors import InputError, naming
+from unpaired.ui.terminal import tell
 
 if TYPE_CHECKING:
+    from unpaired.core.arrays import Array
     from unpaired.io.outputs import Split
     from unpaired.priors.ngram import NGramPrior
 
@@ -58,7 +60,7 @@ def build_ngram(
     split: "Split | None" = None,
     jobs: int | None = None,
 ) -> "NGramPrior":
-    from unpaired.io.outputs import read_outputs, read_prose
+    from unpaired.io.outputs import read_prose
     from unpaired.priors.ngram import NGramPrior
 
     if form and split:
@@ -66,7 +68,20 @@ def build_ngram(
     outputs = (
         [read_prose(file) for file in files]
         if form
-        else [sequence for file in files for sequence in read_outputs(file, split)]
+        else [sequence for file in files for sequence in _read_labels(file, split)]
     )
     with naming(", ".join(map(str, files))):
         return NGramPrior(order, form=form, jobs=jobs).fit(outputs)
+
+
+def _read_labels(file: Path, split: "Split | None") -> list["Array"]:
+    from unpaired.io.outputs import read_outputs
+
+    sequences = read_outputs(file, split)
+    first = sequences[0][0]
+    if isinstance(first, str) and first[1:] and sum((s == first).sum() for s in sequences) == 1:
+        tell(
+            f"{file}: {str(first)!r} comes first and never again. It is taken as a label; "
+            "if it is a header, make it `label`."
+        )
+    return sequences

@@ -44,6 +44,13 @@ def test_columns_without_a_header_are_their_indices():
     assert np.load("order.npy").tolist() == TRUTH
 
 
+def test_a_table_from_savetxt_needs_no_kind_beside_a_csv():
+    np.savetxt("a.txt", rows(0), header=" ".join(NAMES))
+    result = run("align a.txt b.csv --json --vocabulary 9")
+    assert json.loads(result.stdout)["mapping"] == MAPPING
+    assert "--vocabulary has no effect on columns" in result.stderr
+
+
 def test_names_stay_text_in_every_output():
     run("align a.csv b.csv -o map.csv --report r.html")
     cells = [cell for row in csv.reader(Path("map.csv").read_text().splitlines()) for cell in row]

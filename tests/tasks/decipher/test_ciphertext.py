@@ -1,6 +1,7 @@
 """Ciphers and keys as people type them."""
 
 import re
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from enciphered import ALPHABET, LETTERS, PROSE, SPACED, homophonic, in_rows, simple
 from unpaired.core.errors import InputError
 from unpaired.io.keys import Entry, read_key, write_key
-from unpaired.io.text import decode
+from unpaired.io.text import decode, decoding_as
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.key import cut
 
@@ -127,7 +128,10 @@ def test_the_reading_can_be_overruled():
 @pytest.mark.parametrize("end", ["", "\r\n", "\r"])
 def test_encodings_and_line_ends(encoding, first, end):
     rows = in_rows(each(LETTERS, lambda c: chr(first + ord(c) - 97)), 30).split("\n")
-    text = decode(end.join(rows).encode(encoding), prose=False)
+    # With no byte-order mark, UTF-16 is known by the zero bytes of its ASCII characters.
+    is_unmarked = encoding.endswith("e") and first > 0x61 and (not end or first > 0xFFFF)
+    with decoding_as(encoding) if is_unmarked else nullcontext():
+        text = decode(end.join(rows).encode(encoding), prose=False)
     assert text == ("\n" if end else "").join(rows)
 
 

@@ -18,7 +18,7 @@ APPLY_TAKES = set[str]()
 @click.option(
     "--kind",
     type=click.Choice(["columns", "words"]),
-    help="What to match. [default: columns for .csv, .tsv and .npy, words for .txt]",
+    help="What to match. [default: columns for tables and .npy, words for .txt]",
 )
 @click.option(
     "--vocabulary",
@@ -49,9 +49,8 @@ def align(
     from unpaired.tasks.align.model import Aligner
 
     kind = kind or results.kind_of(source, target)
-    other = "different_units" if kind == "words" else "spelling"
-    if settings[other]:
-        raise InputError(f"--{other.replace('_', '-')} is not for {kind}; leave it out")
+    idle = ["different_units"] if kind == "words" else ["spelling", "vocabulary"]
+    options.no_effect(idle, f"on {kind}")
     delivery = Delivery.out_of(settings)
     delivery.check(results.SUFFIXES[: None if kind == "columns" else -1], [source, target, known])
     listed = read_pairs(known) if known else []

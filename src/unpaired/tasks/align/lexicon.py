@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from unpaired.core.alphabet import Symbol
-from unpaired.core.errors import InputError, naming
-from unpaired.io import tables, text
+from unpaired.core.errors import naming
+from unpaired.io.known import read_known
 
 _HEADER = ("source", "target", "confidence", "alternatives", "note", "verdict")
 
@@ -23,18 +23,8 @@ class Link(NamedTuple):
 
 
 def read_pairs(path: Path) -> list[tuple[str, str]]:
-    """Each row's source and target: the first two cells, or those that a header so names."""
     with naming(path):
-        rows = [row.cells for row in tables.read_rows(text.read_text(path))]
-        start, a, b = 0, 0, 1
-        for at, cells in enumerate(rows[:8]):
-            if {"source", "target"} <= set(names := [cell.lower() for cell in cells]):
-                start, a, b = at + 1, names.index("source"), names.index("target")
-        # A row without both is a title, or a source that was left undecided.
-        filled = (row for row in rows[start:] if len(row) > max(a, b) and row[a] and row[b])
-        if not (pairs := [(tables.as_typed(row[a]), tables.as_typed(row[b])) for row in filled]):
-            raise InputError("it holds no pairs; put a tab or a comma between the two on each line")
-        return pairs
+        return [(a, b) for _, a, b in read_known(path, "source,target") if a]
 
 
 def read_lexicon(path: Path) -> set[tuple[str, str]]:

@@ -20,8 +20,10 @@ SUFFIXES = (*tables.SUFFIXES, ".npy")
 
 def kind_of(*paths: Path) -> str:
     suffixes = {Path(path.name.lower().removesuffix(".gz")).suffix for path in paths}
-    if suffixes <= {*SUFFIXES, ".npz"} or suffixes == {".txt"}:
-        return "words" if ".txt" in suffixes else "columns"
+    if suffixes == {".txt"}:
+        return "words"
+    if any(map(tables.is_table, paths)) or all(map(arrays.is_numpy, paths)):
+        return "columns"
     raise InputError(
         "the files' names do not say what to match; add --kind columns or --kind words"
     )

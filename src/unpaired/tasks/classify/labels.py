@@ -8,7 +8,8 @@ from unpaired.core.alphabet import Alphabet, Symbol
 from unpaired.core.arrays import Array, Floats
 from unpaired.core.atomic import write_atomically
 from unpaired.core.errors import InputError, naming
-from unpaired.io import arrays, tables, text
+from unpaired.io import arrays, tables
+from unpaired.io.known import read_known
 
 SUFFIXES = (".npy", *tables.SUFFIXES, ".txt")
 
@@ -19,18 +20,11 @@ def read_labels(path: Path, count: int, names: list[str], alphabet: Alphabet) ->
     symbols = {str(symbol): symbol for symbol in alphabet.symbols}
     labels: dict[int, Symbol] = {}
     with naming(path):
-        columns = [0, 1]
-        for line, cells in tables.read_rows(text.read_text(path)):
-            if {"item", "label"} <= set(heads := [cell.lower() for cell in cells]):
-                columns = [heads.index("item"), heads.index("label")]
-                continue
-            item, label = (tables.as_typed("".join(cells[at : at + 1])) for at in columns)
+        for line, item, label in read_known(path, "item,label"):
             number = re.fullmatch(r"(-?\d{1,18})([.,]00?)?", item)
             place = places.get(item, int(number[1]) if number else None)
             if place is None and not labels and label not in symbols:
-                continue  # a title or the header
-            if not label:
-                continue
+                continue  # a header in the user's own words
             with naming(f"line {line}"):
                 if place is None or not 0 <= place < count:
                     raise InputError(
@@ -46,15 +40,9 @@ def read_labels(path: Path, count: int, names: list[str], alphabet: Alphabet) ->
 
 
 def _symbol(label: str, symbols: dict[str, Symbol], alphabet: Alphabet) -> Symbol:
-    # A spreadsheet may change a label's case or add ".0". A blank cell is no label, so a space is
-    # spelled out.
-    for spelling in (
-        label,
-        label.lower(),
-        label.upper(),
-        re.sub(r"[.,]0+$", "", label),
-        label.replace("space", " "),
-    ):
+    # A spreadsheet may change a label's case or add ".0".
+    whole, blank = re.sub(r"[.,]0+$", "", label), label.replace("space", " ")
+    for spelling in label, label.lower(), label.upper(), whole, blank:
         if spelling in symbols:
             return symbols[spelling]
     raise InputError(
