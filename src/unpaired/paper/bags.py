@@ -8,7 +8,7 @@ import numpy as np
 
 from unpaired.core.arrays import Array, Ints
 
-BAG = 10
+BAG = 10  # as in the paper
 
 
 def words_of(text: str) -> list[str]:

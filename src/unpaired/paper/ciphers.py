@@ -10,15 +10,15 @@ from unpaired.paper.experiment import Result, Row, Setup
 from unpaired.paper.spelling import alternating_blocks
 from unpaired.tasks.translate.dual import DualAutoencoder
 
-BLOCK = 500
+BLOCK = 500  # symbols; long beside a bag, and short beside a chapter
 
 
 def run_characters(setup: Setup) -> Result:
-    return _run(setup, " ".join(setup.data.book(ORIGIN).split()), 100, (25, 25))
+    return _run(setup, " ".join(setup.data.book(ORIGIN).split()), size=100, widths=(25, 25))
 
 
 def run_words(setup: Setup) -> Result:
-    return _run(setup, words_of(setup.data.book(ORIGIN)), 1000, (100, 100))
+    return _run(setup, words_of(setup.data.book(ORIGIN)), size=1000, widths=(100, 100))
 
 
 def _run(setup: Setup, symbols: Sequence[str], size: int, widths: tuple[int, int]) -> Result:

@@ -11,7 +11,7 @@ from unpaired.paper.experiment import Result, Row, Setup
 from unpaired.tasks.align.model import Aligner, alignment_of
 from unpaired.tasks.translate.dual import DualAutoencoder
 
-WORDS = 1000
+WORDS = 1000  # as for the word cipher
 
 
 def run(setup: Setup) -> Result:

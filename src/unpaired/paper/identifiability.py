@@ -14,8 +14,8 @@ from unpaired.paper.spelling import spell
 from unpaired.priors.ngram import NGramPrior
 from unpaired.tasks.classify.model import SequenceClassifier
 
-STRENGTHS = (1.0, 0.6, 0.4, 0.3, 0.2, 0.1, 0.0)
-SUCCESSORS = (0.6, 0.3, 0.1)
+STRENGTHS = (1.0, 0.6, 0.4, 0.3, 0.2, 0.1, 0.0)  # closest together where the order runs out
+SUCCESSORS = (0.6, 0.3, 0.1)  # the chances of a digit's three successors in the table
 MARKS = {
     "identified": ("o", "#17703a"),
     "partial": ("s", "#9a5b00"),

@@ -20,8 +20,8 @@ from unpaired.paper.shifts import SHIFTS, rescaled
 from unpaired.priors.lstm import LSTMPrior
 from unpaired.tasks.adapt.model import Adapter
 
-DIGITS = {"inverted": 1000, "clean": 1000}
-OTHER_DIGITS = 250
+DIGITS = {"inverted": 1000, "clean": 1000}  # the headline and its baseline get the most
+OTHER_DIGITS = 250  # fewer, to save time
 LITERAL_DIGITS = 20  # each takes 50,000 passes through the prior
 REPORTED = "about 5%"
 

@@ -10,7 +10,7 @@ from unpaired.core.arrays import Array, Ints
 from unpaired.paper.experiment import Result, Row, Setup
 from unpaired.paper.pictures import COLUMNS, rows_of_digits
 from unpaired.tasks.translate.dual import DualAutoencoder
-from unpaired.tasks.translate.model import TwinModel
+from unpaired.tasks.translate.model import Translator
 
 LIVE = 0.05 * 255  # a pixel that varies less cannot be told from its like
 REPORTED = {"sigmoid": "recovered", "tanh": "much worse", "relu": "much worse"}
@@ -41,7 +41,7 @@ class Task:
     def recovered(self, correspondence: Ints) -> float:
         return float((correspondence == self.truth)[self.live].mean())
 
-    def picture(self, models: dict[str, TwinModel]) -> Figure:
+    def picture(self, models: dict[str, Translator]) -> Figure:
         """The paper's figure 3: permuted digits, and what each model makes of them."""
         permuted = self.permuted(self.test[:COLUMNS])
         undone = {name: model.inverse_transform(permuted) for name, model in models.items()}
@@ -50,7 +50,7 @@ class Task:
 
 def run(setup: Setup) -> Result:
     task, rows = Task.of(setup), []
-    models: dict[str, TwinModel] = {}
+    models: dict[str, Translator] = {}
     for recipe in setup.recipes:
         for activation, reported in REPORTED.items():
             model = DualAutoencoder(

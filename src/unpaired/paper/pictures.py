@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from unpaired.core.arrays import Array
 
-COLUMNS = 12
+COLUMNS = 12  # as many digits as fit the figure's width
 
 
 def rows_of_digits(rows: Mapping[str, Array]) -> Figure:

@@ -3,18 +3,18 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from unpaired.engines.assignment import assign
 from unpaired.paper.experiment import Result, Row, Setup
 from unpaired.paper.permutation import Task
-from unpaired.tasks.translate.model import TwinModel
-from unpaired.tasks.translate.training import assign
+from unpaired.tasks.translate.model import Translator
 from unpaired.tasks.translate.xyh import XYHModel
 
-PAIRS = (0, 10, 100)
+PAIRS = (0, 10, 100)  # none, as in the paper, and then a little supervision
 
 
 def run(setup: Setup) -> Result:
     task, rows = Task.of(setup), []
-    models: dict[str, TwinModel] = {}
+    models: dict[str, Translator] = {}
     pairs = {count: (task.source[:count], task.permuted(task.source[:count])) for count in PAIRS}
     for recipe in setup.recipes:
         for count in PAIRS:

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.utils import clip_grad_norm_
 
 from unpaired.core import limits, modelfile
 from unpaired.core.arrays import Array, Floats, Ints
@@ -21,10 +22,17 @@ from unpaired.nn.weights import rebuilt, weights_of
 from unpaired.priors.rows import RowModel
 
 KIND = "lstm"
-BATCH = 64
-RATE = 0.02  # at 48 units; wider layers get less
-LEAST_IMAGES = 20
-HELD_OUT = 1000
+BATCH = 64  # larger batches steady each update, and make it slower
+EPOCHS = 4  # by default; more passes give a better prior, later
+MIN_STEPS = 500  # a small set needs more passes than that
+MAX_STEPS = 3000  # and a large one must not take long
+RATE = 0.02  # at the default width; a wider layer sums more inputs, so it gets less
+DEFAULT_HIDDEN = 48
+WARM_UP = 0.1  # of the steps, while Adam's estimates settle
+MAX_GRADIENT = 1 / 8  # its norm, for each pixel; an LSTM's gradients can explode
+MEAN_BATCHES = 100  # give the mean image, to spare a pass over a large set
+MIN_IMAGES = 20  # so that the tenth that is held out is two or more
+MAX_HELD_OUT = 1000  # enough for a 99th percentile
 
 
 @dataclass(frozen=True)
@@ -39,10 +47,10 @@ class Scale:
         """The user's images, once they are known to have this shape. One alone will do."""
         return Items.stacked(images, self.shape).shaped_like(self.shape, fitted="prior")
 
-    def inward(self, batch: Floats, device: torch.device) -> Tensor:
+    def normalise(self, batch: Floats, device: torch.device) -> Tensor:
         return (as_images(torch.from_numpy(batch).to(device)) - self.low) / (self.high - self.low)
 
-    def outward(self, images: Tensor) -> Floats:
+    def denormalise(self, images: Tensor) -> Floats:
         return in_layout(images * (self.high - self.low) + self.low, self.shape).cpu().numpy()
 
 
@@ -52,10 +60,10 @@ class ImageModel(Shared):
 
     network: RowModel
     scale: Scale
-    usual: tuple[float, float]
-    """The median and the 99th percentile of the cost of held-out images."""
-    displaced: list[float]
-    """Their ``displacement_costs``."""
+    median_cost: float
+    """Of held-out images, as are the 99th percentile and the ``displacement_costs``."""
+    high_cost: float
+    displacement_costs: list[float]
 
 
 class LSTMPrior(Estimator):
@@ -71,13 +79,18 @@ class LSTMPrior(Estimator):
         Updates of 64 images. By default about four passes, and from 500 to 3,000.
     device, jobs, seed, progress
         As for ``SequenceClassifier``.
+
+    Examples
+    --------
+    >>> up.Adapter(up.LSTMPrior(hidden=96))
+    Adapter(prior=LSTMPrior(hidden=96, layers=3))
     """
 
     _model: ImageModel
 
     def __init__(
         self,
-        hidden: int = 48,
+        hidden: int = DEFAULT_HIDDEN,
         layers: int = 3,
         *,
         steps: int | None = None,
@@ -90,54 +103,121 @@ class LSTMPrior(Estimator):
         self.device, self.jobs, self.seed, self.progress = device, jobs, seed, progress
 
     def fit(self, images: Any, y: None = None) -> Self:
-        """Learn from an array of equally sized images: grey, or with channels first or last."""
+        """Learn from examples of clean images.
+
+        Parameters
+        ----------
+        images
+            An array of equally sized images: grey, or with channels first or last.
+        y
+            Ignored; it is for pipelines.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If they are not images, are fewer than 20, or have one value throughout.
+
+        Examples
+        --------
+        >>> up.LSTMPrior(8, 1, steps=5).fit(np.tile(np.eye(6), (20, 1, 1)))
+        LSTMPrior(hidden=8, layers=1)
+        """
         items = Items.stacked(images)
         scale, rng, device = _scale_of(items), generator(self.seed), choose_device(self.device)
-        size = whole_number("hidden", self.hidden, 1), whole_number("layers", self.layers, 1)
-        usual = int(np.clip(4 * len(items) // BATCH, 500, 3000))
-        steps = whole_number("steps", usual if self.steps is None else self.steps, 1)
-        held, rest = np.split(rng.permutation(len(items)), [min(HELD_OUT, len(items) // 10)])
+        default = int(np.clip(EPOCHS * len(items) // BATCH, MIN_STEPS, MAX_STEPS))
+        steps = whole_number("steps", default if self.steps is None else self.steps, 1)
+        held, rest = np.split(rng.permutation(len(items)), [min(MAX_HELD_OUT, len(items) // 10)])
         with limited_threads(self.jobs), seeded(rng, device):
-            network = _network(scale, *size).to(device, torch.float32)
+            network = self._build(scale).to(device, torch.float32)
             self._train(network, items, scale, rng.choice(rest, (steps, BATCH)))
             median, high = np.quantile(_costs(network, scale, items, held), [0.5, 0.99]).tolist()
-            displaced = network.displacement_costs(scale.inward(next(items.chunks(held)), device))
-        network.cpu().requires_grad_(False)
-        self._model = ImageModel(network, scale, (median, high), displaced)
+            displaced = network.displacement_costs(
+                scale.normalise(next(items.chunks(held)), device)
+            )
+        self._model = ImageModel(
+            network.cpu().requires_grad_(False), scale, median, high, displaced
+        )
         return self
 
     def log_prob(self, images: Any) -> Floats:
-        """Minus each image's cross-entropy in nats. Pixels are clipped to the training range."""
+        """Score images.
+
+        Parameters
+        ----------
+        images
+            Of the training images' shape. Pixels are clipped to the training range.
+
+        Returns
+        -------
+        array
+            Minus each image's cross-entropy, in nats.
+
+        Raises
+        ------
+        InputError
+            If there has been no fit, or the shape is another.
+
+        Examples
+        --------
+        >>> prior = up.LSTMPrior(8, 1, steps=40).fit(np.tile(np.eye(6), (20, 1, 1)))
+        >>> prior.log_prob(np.eye(6)) > prior.log_prob(1 - np.eye(6))
+        array([ True])
+        """
         model = model_of(self)
         return -_costs(model.network, model.scale, model.scale.check(images))
 
     def _contents(self) -> Contents:
-        return to_saved(self)[1:]
+        model = model_of(self)
+        size = {"hidden": model.network.lstm.hidden_size, "layers": model.network.lstm.num_layers}
+        meta = {
+            "settings": size | modelfile.settings_of(self, "steps", "seed"),
+            "scale": {"shape": model.scale.shape, "low": model.scale.low, "high": model.scale.high},
+            "usual": [model.median_cost, model.high_cost],
+            "displaced": model.displacement_costs,
+        }
+        return meta, weights_of(model.network)
 
     @classmethod
-    def _from_saved(cls, saved: modelfile.Saved) -> Any:
-        return from_saved(saved)
+    def _from_saved(cls, saved: modelfile.Saved) -> Self:
+        _, meta, arrays = saved
+        prior, (median, high) = cls(**meta["settings"]), meta["usual"]
+        scale = Scale(tuple(meta["scale"]["shape"]), meta["scale"]["low"], meta["scale"]["high"])
+        network = rebuilt(lambda: prior._build(scale), arrays).requires_grad_(False)
+        prior._model = ImageModel(network, scale, median, high, meta["displaced"])
+        return prior
+
+    def _build(self, scale: Scale) -> RowModel:
+        hidden, layers = (
+            whole_number("hidden", self.hidden, 1),
+            whole_number("layers", self.layers, 1),
+        )
+        if layers > limits.LAYERS:
+            raise InputError(f"{layers:,} layers are past the limit of {limits.LAYERS}; use fewer")
+        return RowModel(_as_image(scale.shape), hidden, layers)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
     @torch.enable_grad()
     def _train(self, network: RowModel, items: Items, scale: Scale, batches: Ints) -> None:
-        device, first = network.mean.device, np.unique(batches[:100])
-        network.mean += sum(scale.inward(c, device).sum(0) for c in items.chunks(first)) / len(
-            first
-        )
+        device, first = network.mean.device, np.unique(batches[:MEAN_BATCHES])
+        total = sum(scale.normalise(chunk, device).sum(0) for chunk in items.chunks(first))
+        network.mean += total / len(first)
         network.head.bias.data.copy_(network.mean.mean().logit(eps=0.01))
         optimiser = torch.optim.Adam(network.parameters())
-        rate = RATE * min(1, 48 / self.hidden)
+        rate = RATE * min(1, DEFAULT_HIDDEN / self.hidden)
         schedule = torch.optim.lr_scheduler.OneCycleLR(
-            optimiser, rate, total_steps=max(len(batches), 20), pct_start=0.1
+            optimiser, rate, total_steps=max(len(batches), 20), pct_start=WARM_UP
         )
         with progress_bar("Training the prior", len(batches), self.progress) as bar:
             for batch in batches:
                 optimiser.zero_grad()
-                network(scale.inward(items.take(batch), device)).mean().backward()
-                torch.nn.utils.clip_grad_norm_(network.parameters(), network.mean.numel() / 8)
+                network(scale.normalise(items.take(batch), device)).mean().backward()
+                clip_grad_norm_(network.parameters(), network.mean.numel() * MAX_GRADIENT)
                 optimiser.step()
                 schedule.step()
                 bar.update()
@@ -161,51 +241,24 @@ def model_of(prior: object) -> ImageModel:
 
 
 def facts_of(prior: LSTMPrior) -> dict[str, Any]:
-    meta = to_saved(prior).meta
+    meta, _ = prior._contents()
     return {"kind": KIND, **meta["settings"], **meta["scale"], "median_cost": meta["usual"][0]}
 
 
-def to_saved(prior: LSTMPrior) -> modelfile.Saved:
-    model = model_of(prior)
-    size = {"hidden": model.network.lstm.hidden_size, "layers": model.network.lstm.num_layers}
-    meta = {
-        "settings": size | modelfile.settings_of(prior, "steps", "seed"),
-        "scale": {"shape": model.scale.shape, "low": model.scale.low, "high": model.scale.high},
-        "usual": model.usual,
-        "displaced": model.displaced,
-    }
-    return modelfile.Saved(KIND, meta, weights_of(model.network))
-
-
-def from_saved(saved: modelfile.Saved) -> LSTMPrior:
-    _, meta, arrays = saved
-    prior, (median, high) = LSTMPrior(**meta["settings"]), map(float, meta["usual"])
-    shape, *ends = (meta["scale"][name] for name in ("shape", "low", "high"))
-    scale = Scale(tuple(shape), *map(float, ends))
-    network = rebuilt(lambda: _network(scale, prior.hidden, prior.layers), arrays)
-    prior._model = ImageModel(
-        network.requires_grad_(False), scale, (median, high), list(map(float, meta["displaced"]))
-    )
-    return prior
-
-
-def _network(scale: Scale, hidden: int, layers: int) -> RowModel:
-    image = image_shape(scale.shape)
-    assert image is not None
-    if layers > limits.LAYERS:
-        raise InputError(f"{layers:,} layers are past the limit of {limits.LAYERS}; use fewer")
-    return RowModel(image, hidden, layers)
+def _as_image(shape: Shape) -> tuple[int, int, int]:
+    if (image := image_shape(shape)) is None:
+        raise InputError(
+            f"each item has shape {shape}, which is no image; give (count, height, width), "
+            "with up to 4 channels before or after, and at least 5 pixels a side"
+        )
+    return image
 
 
 def _scale_of(items: Items) -> Scale:
-    if image_shape(items.shape) is None:
+    _as_image(items.shape)
+    if len(items) < MIN_IMAGES:
         raise InputError(
-            f"each item has shape {items.shape}, which is no image; give (count, height, width), "
-            "with up to 4 channels before or after, and at least 5 pixels a side"
-        )
-    if len(items) < LEAST_IMAGES:
-        raise InputError(
-            f"{len(items)} images are too few for a prior; give at least {LEAST_IMAGES}, "
+            f"{len(items)} images are too few for a prior; give at least {MIN_IMAGES}, "
             "and thousands for a good one"
         )
     low, high = float(items.array.min()), float(items.array.max())
@@ -216,5 +269,5 @@ def _scale_of(items: Items) -> Scale:
 
 @torch.no_grad()
 def _costs(network: RowModel, scale: Scale, items: Items, indices: Ints | None = None) -> Array:
-    batches = (scale.inward(chunk, network.mean.device) for chunk in items.chunks(indices))
+    batches = (scale.normalise(chunk, network.mean.device) for chunk in items.chunks(indices))
     return np.concatenate([network(batch.clamp(0, 1)).cpu().numpy() for batch in batches])

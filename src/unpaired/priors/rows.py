@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+MOVE = 7  # a displacement is 1/7 of the side; saved priors hold costs for this value
+
 
 class RowModel(nn.Module):
     """Predicts each row of an image, all channels, from the rows above it.
@@ -39,9 +41,10 @@ class RowModel(nn.Module):
         Saved priors hold such a list, so its order is fixed.
         """
         height, width = images.shape[2:]
-        rivals = [images.rot90(n, (2, 3)) for n in (1, 2, 3) if n == 2 or height == width]
-        rivals += [images.flip(2), images.flip(3)]
+        displaced = [images.rot90(n, (2, 3)) for n in (1, 2, 3) if n == 2 or height == width]
+        displaced += [images.flip(2), images.flip(3)]
         moves = filter(any, product((-1, 0, 1), repeat=2))
-        rivals += [images.roll((y * (height // 7), x * (width // 7)), (2, 3)) for y, x in moves]
+        down, across = height // MOVE, width // MOVE
+        displaced += [images.roll((y * down, x * across), (2, 3)) for y, x in moves]
         own = self(images)
-        return [float((self(rival) - own).median()) for rival in rivals]
+        return [float((self(each) - own).median()) for each in displaced]

@@ -1,5 +1,6 @@
 """The HTML report of a model that turns items into other items: each beside its result."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,32 +8,27 @@ import numpy as np
 from unpaired.core.arrays import Array
 from unpaired.core.atomic import PathLike
 from unpaired.core.items import Items
+from unpaired.core.report import Report
 from unpaired.ui.html import write_page
 from unpaired.ui.thumbnails import thumbnails
 
-SHOWN = 48
+SHOWN = 48  # pairs; each picture is embedded in the page
 
 
-def results(model: Any, items: Any, lengths: Any) -> tuple[Any, Array]:
-    return items, model.transform(items)
-
-
-def write(path: PathLike, model: Any, given: Any, result: Array) -> None:
-    """``model`` is an adapter, which judges each image, or else it judges features."""
-    translates, report = hasattr(model, "correspondence_"), model.report_
-    given, result = model._as_items(given, result)
-    doubtful = [] if translates else report.uncertain[: SHOWN // 2]
-    shown = sorted([*dict.fromkeys([*doubtful, *range(min(SHOWN, len(result)))])][:SHOWN])
-    before, after = (_cells(rows[shown]) for rows in (given, result))
-    write_page(
-        path,
-        "ui/transformed.html",
-        report,
-        measure="nats a row" if translates else "nats a pixel",
-        translates=translates,
-        count=len(result),
-        pairs=list(zip(shown, before, after, strict=True)),
-    )
+def write_pairs(
+    path: PathLike,
+    template: str,
+    report: Report,
+    measure: str,
+    before: Array,
+    after: Array,
+    marked: Sequence[Any] = (),
+) -> None:
+    """Show the first pairs. Up to half of the places go to the ``marked`` positions."""
+    places = dict.fromkeys([*marked[: SHOWN // 2], *range(min(SHOWN, len(after)))])
+    shown = sorted([*places][:SHOWN])
+    pairs = list(zip(shown, _cells(before[shown]), _cells(after[shown]), strict=True))
+    write_page(path, template, report, measure, count=len(after), pairs=pairs, marked=marked)
 
 
 def _cells(rows: Array) -> list[dict[str, Any]]:

@@ -30,7 +30,7 @@ def prior():
 def test_each_channel_is_two_convolutions_of_its_own():
     channels = Channels(images=1, restarts=2, colours=3, locality=2, seed=0)
     images = torch.rand(2, 3, 6, 7, generator=torch.Generator().manual_seed(0))
-    first, second = ((w * channels.reach).detach()[1] for w in (channels.first, channels.second))
+    first, second = ((w * channels.taper).detach()[1] for w in (channels.first, channels.second))
     padded = np.pad(images[1], [(0, 0), (4, 4), (4, 4)], "edge")
     hidden = [
         np.tanh(sum(correlate2d(*pair, "valid") for pair in zip(padded, taps, strict=True)))

@@ -6,9 +6,9 @@ from sklearn.base import clone
 
 import planted
 import unpaired as up
-from unpaired.tasks.translate.domains import COSTS
-from unpaired.tasks.translate.networks import XYH
-from unpaired.tasks.translate.verdict import Outcome, judge
+from unpaired.tasks.translate.domains import LOSSES
+from unpaired.tasks.translate.networks import XYHNetwork
+from unpaired.tasks.translate.verdict import judge
 
 TRUTH = np.random.default_rng(0).permutation(12)
 QUICK = {"widths": (16, 16), "steps": 500, "learning_rate": 0.01}
@@ -23,8 +23,8 @@ FRESH = planted.mixtures(200, 3)
 
 
 def judged(source, target, matches, rebuilt=1):
-    outcome = Outcome(np.cov(source.T), np.cov(target.T), np.array(matches), rebuilt, None, [])
-    return judge(outcome, np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    return judge(np.cov(source.T), np.cov(target.T), np.array(matches), rebuilt, None, rng)
 
 
 @pytest.fixture(scope="module")
@@ -110,14 +110,16 @@ def test_pairs_tie_a_continuous_side_to_a_discrete_one(tmp_path):
 def test_the_xyh_cost_is_the_variational_bound():
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        twins = XYH((3, 3), (5,), "tanh", "paper", latent=1)
+        network = XYHNetwork((3, 3), (5,), "tanh", "paper", latent=1)
         row = torch.tensor([[1.0, 0, 1]])
         rows = row.expand(100_000, -1)
-        cost = twins.cost(0, rows, {0: rows}, [COSTS["bernoulli"]]).item()
+        cost = network.loss(0, rows, {0: rows}, [LOSSES["bernoulli"]]).item()
     with torch.no_grad():
         grid = torch.linspace(-8, 8, 2001)[:, None]
-        logs = torch.distributions.Bernoulli(logits=twins.decode(0, grid)).log_prob(row).sum(dim=1)
-        mean, log_variance = (value.item() for value in twins._posterior(0, row))
+        logs = (
+            torch.distributions.Bernoulli(logits=network.decode(0, grid)).log_prob(row).sum(dim=1)
+        )
+        mean, log_variance = (value.item() for value in network._posterior(0, row))
     posterior, h = norm(mean, np.exp(log_variance / 2)), grid[:, 0].numpy()
     terms = posterior.pdf(h) * (logs.numpy() + norm.logpdf(h) - posterior.logpdf(h))
     assert cost == pytest.approx(-terms.sum() * 16 / 2000, abs=0.005)

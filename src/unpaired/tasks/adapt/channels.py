@@ -4,8 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-FILTERS, SIZE = 5, 5
-SPREAD = 0.2  # of the starting weights
+FILTERS = 5  # as in the paper
+SIZE = 5  # likewise
+INITIAL_STD = 0.2  # 1 / √(a filter's taps), which keeps the variance of what passes
 
 
 class Channels(nn.Module):
@@ -19,18 +20,18 @@ class Channels(nn.Module):
     not depend on the rest of the batch.
     """
 
-    reach: Tensor
+    taper: Tensor
 
     def __init__(
         self, images: int, restarts: int, colours: int, locality: float, seed: int
     ) -> None:
         super().__init__()
         shape = (2, restarts, FILTERS, colours, SIZE, SIZE)
-        starts = SPREAD * torch.randn(shape, generator=torch.Generator().manual_seed(seed))
+        starts = INITIAL_STD * torch.randn(shape, generator=torch.Generator().manual_seed(seed))
         self.first, self.second = (nn.Parameter(s.repeat(images, 1, 1, 1, 1)) for s in starts)
         self.bias = nn.Parameter(torch.zeros(images * restarts, FILTERS))
         squares = (torch.arange(SIZE) - SIZE // 2) ** 2
-        self.register_buffer("reach", (1 + locality * (squares[:, None] + squares)) ** -0.5)
+        self.register_buffer("taper", (1 + locality * (squares[:, None] + squares)) ** -0.5)
 
     def forward(self, images: Tensor) -> Tensor:
         """(count, colours, height, width) to the same, with no bias on the output."""
@@ -41,7 +42,7 @@ class Channels(nn.Module):
         outputs = self._filter(hidden[..., None].expand(-1, -1, -1, -1, colours), self.second)
         return outputs.sum(dim=3).permute(2, 3, 0, 1)
 
-    def size(self) -> Tensor:
+    def squared_norm(self) -> Tensor:
         """The sum of each channel's squared parameters, biases apart."""
         return (self.first.square() + self.second.square()).flatten(1).sum(dim=1)
 
@@ -52,6 +53,6 @@ class Channels(nn.Module):
         grouped one.
         """
         stacked = planes.flatten(2).contiguous()[None].permute(0, 3, 1, 2)
-        weights = (taps * self.reach).view(-1, 1, SIZE, SIZE)
+        weights = (taps * self.taper).view(-1, 1, SIZE, SIZE)
         filtered = functional.conv2d(stacked, weights, groups=len(weights))
         return filtered[0].permute(1, 2, 0).view(*filtered.shape[2:], *planes.shape[2:])

@@ -29,22 +29,15 @@ APPLY_TAKES = {"jobs", "device", "cluster"}
 @options.of_a_task
 @options.device
 @options.cluster
-def adapt(
-    images: Path,
-    prior: Path,
-    steps: int | None,
-    seed: int,
-    jobs: int | None,
-    device: str,
-    **wanted: Any,
-) -> None:
+def adapt(images: Path, prior: Path, steps: int | None, **settings: Any) -> None:
     """Undo an unknown shift, such as inversion or blur, in each image alone.
 
     IMAGES is an .npy, .npz, idx or CSV file with an image in each row, one image, or a folder.
     """
     from unpaired.ui import items
 
-    delivery = Delivery(**wanted)
+    delivery = Delivery.out_of(settings)
+    settings["progress"] = not delivery.quiet
     items.check_for_array(delivery, images, prior)
     source = items.read(images, delivery).items
 
@@ -55,10 +48,8 @@ def adapt(
     from unpaired.priors.bundled import load_prior
     from unpaired.tasks.adapt.model import Adapter
 
-    means: dict[str, Any] = {"jobs": jobs, "seed": seed, "progress": not delivery.quiet}
-    means["device"] = device
     if not CLUSTER.get():  # whose workers look for themselves
-        choose_device(device)
+        choose_device(settings["device"])
     if prior.is_file() and is_model_file(prior):
         fitted = load_prior(prior)
     else:
@@ -66,10 +57,10 @@ def adapt(
         with naming(f"{images} and {prior}"):  # before the minutes that training takes
             lstm.Scale(examples.shape, 0, 1).check(source.array)
         with naming(prior):
-            fitted = lstm.LSTMPrior(**means).fit(examples.array)
+            fitted = lstm.LSTMPrior(**settings).fit(examples.array)
     with naming(prior):
         lstm.model_of(fitted)
-    adapter = Adapter(fitted, steps=steps, **means)
+    adapter = Adapter(fitted, steps=steps, **settings)
     with naming(images):
         adapted = adapter.transform(source.array)
     items.deliver_array(adapter, source.array, adapted, delivery)

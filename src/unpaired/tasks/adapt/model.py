@@ -1,7 +1,7 @@
 """One-shot domain adaptation."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ import torch
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from unpaired.core import modelfile
-from unpaired.core.arrays import Array, Floats
+from unpaired.core.arrays import Floats
 from unpaired.core.errors import InputError, one_of, whole_number
 from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.items import Items
@@ -18,11 +18,11 @@ from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
 from unpaired.nn.devices import choose_device, limited_threads
 from unpaired.priors import lstm
-from unpaired.tasks.adapt.search import RECIPES, Adapted, Search, adapt
+from unpaired.tasks.adapt.search import RECIPES, Adapted, Search, map_estimate
 from unpaired.tasks.adapt.verdict import judge
 
 BATCH_VALUES = {"cpu": 1 << 17, "cuda": 1 << 22}  # a CPU is fastest on what its cache holds
-CONTROLS = 4  # images that are searched again with their pixels shuffled
+CONTROLS = 4  # images searched again with their pixels shuffled; each costs as much as an input
 
 
 class Adapter(Estimator, TransformerMixin, BaseEstimator):
@@ -48,6 +48,11 @@ class Adapter(Estimator, TransformerMixin, BaseEstimator):
     ----------
     report_
         The verdict on the last ``transform``. Its ``uncertain`` are positions of images.
+
+    Examples
+    --------
+    >>> up.Adapter(up.LSTMPrior(), recipe="paper")
+    Adapter(prior=LSTMPrior(hidden=48, layers=3), recipe='paper')
     """
 
     def __init__(
@@ -66,12 +71,54 @@ class Adapter(Estimator, TransformerMixin, BaseEstimator):
         self.device, self.jobs, self.seed, self.progress = device, jobs, seed, progress
 
     def fit(self, images: Any = None, y: Any = None) -> Self:
-        """Do nothing, since nothing carries over from one image to the next. For pipelines."""
+        """Do nothing, since nothing carries over from one image to the next.
+
+        Parameters
+        ----------
+        images, y
+            Ignored; they are for pipelines.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If the prior is not a fitted ``LSTMPrior``.
+
+        Examples
+        --------
+        >>> up.Adapter(up.LSTMPrior(8, 1, steps=5).fit(np.tile(np.eye(6), (20, 1, 1)))).fit()
+        Adapter(prior=LSTMPrior(hidden=8, layers=1))
+        """
         lstm.model_of(self.prior)
         return self
 
     def transform(self, images: Any) -> Floats:
-        """The adapted images, as float32, in the shape given and on the prior's scale."""
+        """Adapt each image alone, and set ``report_``.
+
+        Parameters
+        ----------
+        images
+            One image or many, of the prior's shape and on any scale.
+
+        Returns
+        -------
+        array
+            The adapted images, as float32, in the shape given and on the prior's scale.
+
+        Raises
+        ------
+        InputError
+            If the prior is not a fitted ``LSTMPrior`` of this shape, or the search diverges.
+
+        Examples
+        --------
+        >>> prior = up.LSTMPrior(8, 1, steps=40).fit(np.tile(np.eye(6), (20, 1, 1)))
+        >>> up.Adapter(prior).transform(1 - np.eye(6)).argmax(axis=1)
+        array([0, 1, 2, 3, 4, 5])
+        """
         model, rng = lstm.model_of(self.prior), generator(self.seed)
         items, seed = model.scale.check(images), int(rng.integers(1 << 62))
         controls = items.take(np.arange(min(CONTROLS, len(items))))
@@ -86,30 +133,26 @@ class Adapter(Estimator, TransformerMixin, BaseEstimator):
             found, control = (self._search(each, seed, bar) for each in (items, Items.of(shuffled)))
             self.report_ = judge(found, control, model, restarts)
         shape = getattr(images, "shape", items.array.shape)
-        return model.scale.outward(found.images).reshape(shape)
+        return model.scale.denormalise(found.images).reshape(shape)
 
     def _contents(self) -> Contents:
-        prior = lstm.to_saved(self.prior)
+        lstm.model_of(self.prior)
+        prior, weights = self.prior._contents()
         meta = {
             "settings": modelfile.settings_of(self, "recipe", "steps", "restarts", "seed"),
-            "prior": prior.meta,
+            "prior": prior,
             "report": self.report_.to_dict() if hasattr(self, "report_") else None,
         }
-        return meta, modelfile.nest("prior", prior.arrays)
+        return meta, modelfile.nest("prior", weights)
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved) -> Self:
         _, meta, arrays = saved
         prior = modelfile.Saved(lstm.KIND, meta["prior"], modelfile.part("prior", arrays))
-        adapter = cls(lstm.from_saved(prior), **meta["settings"])
+        adapter = cls(lstm.LSTMPrior._from_saved(prior), **meta["settings"])
         if meta["report"]:
             adapter.report_ = Report._from_dict(meta["report"])
         return adapter
-
-    def _as_items(self, given: Any, result: Floats) -> tuple[Array, Array]:
-        """What ``transform`` took and gave, with a whole image in each row."""
-        scale = lstm.model_of(self.prior).scale
-        return scale.check(given).array, scale.check(result).array
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -129,20 +172,17 @@ class Adapter(Estimator, TransformerMixin, BaseEstimator):
 
         def search(chunk: Floats, tick: Callable[[int], object] = int) -> Adapted:
             prior = copy.deepcopy(model.network).to(device := choose_device(name))
-            unknowns = recipe(model.scale.inward(chunk, device), prior.mean, restarts, seed)
-            return adapt(unknowns, prior, steps, restarts, lambda: tick(len(chunk)))
+            unknowns = recipe(model.scale.normalise(chunk, device), prior.mean, restarts, seed)
+            return map_estimate(unknowns, prior, steps, restarts, lambda: tick(len(chunk)))
 
-        if not cluster:  # torch has its own threads
-            return _joined(search(chunk, bar.update) for chunk in chunks)
         parts = []
-        for part in cluster.map(search, chunks):
-            parts.append(part)
-            bar.update(steps * len(part.cost))
-        return _joined(parts)
-
-
-def _joined(parts: Iterable[Adapted]) -> Adapted:
-    whole = Adapted(*map(torch.cat, zip(*parts, strict=True)))
-    if not whole.cost.isfinite().all():
-        raise InputError("the search diverged; bring the images near the scale of the prior's")
-    return whole
+        if cluster:
+            for part in cluster.map(search, chunks):
+                parts.append(part)
+                bar.update(steps * len(part.cost))
+        else:  # torch has its own threads
+            parts = [search(chunk, bar.update) for chunk in chunks]
+        whole = Adapted(*map(torch.cat, zip(*parts, strict=True)))
+        if not whole.cost.isfinite().all():
+            raise InputError("the search diverged; bring the images near the scale of the prior's")
+        return whole

@@ -7,12 +7,17 @@ from unpaired.core.report import Finding, Report, grade
 from unpaired.priors.lstm import ImageModel
 from unpaired.tasks.adapt.search import Adapted
 
-EXPLAINED = 0.7
-UNUSUAL = 1.5  # times the cost that 99% of the prior's own images stay below
+EXPLAINED = 0.7  # of the input's variance; the rest may be noise, which no channel gives back
+UNUSUAL = 1.5  # times the prior's 99th percentile, a margin for the search's imperfect images
 APART = 1.0  # restarts that differ by x's whole variance found other pictures
-SHUFFLED_GAIN = 0.05  # nats a pixel
+SHUFFLED_GAIN = 0.05  # nats a pixel; a channel fits something even to noise
+NEARLY_ALL = 0.9  # of the images must pass a check; those that fail are listed as uncertain
+MOST = 0.75  # for the check on variance, which noise in the input lowers by itself
+HALF = 0.5  # with fewer passing, the result is more wrong than right
 NOTICED = 0.1  # of an image's cost; a prior that charges less for a displacement is blind to it
-LEAST_PLACED, MOST_PLACED = 10, 64  # one image may well be symmetric
+PAID = 0.25  # of what its own images pay for a displacement; less is a sign of being displaced
+MIN_PLACED = 10  # images, since a few may well be symmetric
+MAX_PLACED = 64  # enough for a median, and each takes up to 14 passes through the prior
 
 
 def judge(found: Adapted, shuffled: Adapted, model: ImageModel, restarts: int) -> Report:
@@ -21,7 +26,7 @@ def judge(found: Adapted, shuffled: Adapted, model: ImageModel, restarts: int) -
     gain = float(gains.median())
     checks = {
         "explained": found.explained >= EXPLAINED,
-        "plausible": found.prior_cost <= UNUSUAL * model.usual[1],
+        "plausible": found.prior_cost <= UNUSUAL * model.high_cost,
         "agreed": found.disagreement < APART,
     }
     sure = torch.stack(list(checks.values())).all(dim=0)
@@ -32,15 +37,15 @@ def judge(found: Adapted, shuffled: Adapted, model: ImageModel, restarts: int) -
             f"The fit is {gain:.2f} nats a pixel better than for the same search on shuffled "
             "pixels.",
         ),
-        _share(checks["explained"], "give back the input through their channel", needed=0.75),
+        _share(checks["explained"], "give back the input through their channel", needed=MOST),
         _share(
             checks["plausible"],
             f"look like the prior's own: their median cost is {found.prior_cost.median():,.0f} "
-            f"nats, and that of its held-out images {model.usual[0]:,.0f}",
+            f"nats, and that of its held-out images {model.median_cost:,.0f}",
         ),
     ]
-    if len(found.images) >= LEAST_PLACED:
-        evidence.append(_placement(found.images[:MOST_PLACED], model))
+    if len(found.images) >= MIN_PLACED:
+        evidence.append(_placement(found.images[:MAX_PLACED], model))
     if restarts > 1:
         evidence.append(
             _share(checks["agreed"], "came out alike in the two best restarts", partial=0.0)
@@ -58,8 +63,8 @@ def _placement(images: Tensor, model: ImageModel) -> Finding:
 
     The sign is a displacement that the prior's own images would pay for and these do not.
     """
-    costs = zip(model.network.displacement_costs(images), model.displaced, strict=True)
-    if not any(usual > NOTICED * model.usual[0] and cost < usual / 4 for cost, usual in costs):
+    costs = zip(model.network.displacement_costs(images), model.displacement_costs, strict=True)
+    if not any(own > NOTICED * model.median_cost and cost < PAID * own for cost, own in costs):
         return Finding("identified", "The prior sees no sign that they are turned or off centre.")
     return Finding(
         "partial",
@@ -68,7 +73,9 @@ def _placement(images: Tensor, model: ImageModel) -> Finding:
     )
 
 
-def _share(passed: Tensor, claim: str, needed: float = 0.9, partial: float = 0.5) -> Finding:
+def _share(
+    passed: Tensor, claim: str, needed: float = NEARLY_ALL, partial: float = HALF
+) -> Finding:
     share = float(passed.float().mean())
     text = f"{int(passed.sum()):,} of {len(passed):,} adapted images {claim}."
     return Finding(grade(share >= needed, share >= partial), text)

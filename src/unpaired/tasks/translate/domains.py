@@ -17,19 +17,19 @@ from unpaired.core.errors import InputError, one_of
 from unpaired.core.items import Items, Shape
 from unpaired.core.scaling import sample_of
 
-Cost = Callable[[Tensor, Tensor], Tensor]
-"""From outputs and rows, both (batch, features), to their mean cost."""
+LossFunction = Callable[[Tensor, Tensor], Tensor]
+"""From outputs and rows, both (batch, features), to their mean loss."""
 
 CUSTOM = "custom"
 
-COSTS: dict[str, Cost] = {
+LOSSES: dict[str, LossFunction] = {
     "bernoulli": lambda outputs, rows: (
         functional.binary_cross_entropy_with_logits(outputs, rows, reduction="sum") / len(rows)
     ),
     "categorical": functional.cross_entropy,
     "gaussian": lambda outputs, rows: (outputs - rows).square().sum() / (2 * NOISE**2 * len(rows)),
 }
-NOISE = 0.3  # of a Gaussian side, in units of its spread
+NOISE = 0.3  # of a Gaussian side's spread; less would let a variational code ignore its prior
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,11 @@ class Domain:
     """If each row is a single label."""
 
     @classmethod
-    def of(cls, given: Any, loss: str | Cost, rng: np.random.Generator) -> Self:
+    def of(cls, given: Any, loss: str | LossFunction, rng: np.random.Generator) -> Self:
         """The domain of these rows. ``"auto"`` picks the loss that suits their values."""
         if loss == CUSTOM:
             raise InputError("a file holds no loss function; set loss= again before refitting")
-        name = CUSTOM if callable(loss) else one_of("loss", loss, ["auto", *COSTS])
+        name = CUSTOM if callable(loss) else one_of("loss", loss, ["auto", *LOSSES])
         if name in ("auto", "categorical") and _are_labels(given):
             alphabet = Alphabet.of([as_symbols(given)])
             return cls("categorical", (len(alphabet),), symbols=alphabet)
@@ -110,7 +110,7 @@ class Domain:
             return outputs.softmax(dim=1) * self.total
         return outputs.sigmoid() if self.loss == "bernoulli" else outputs
 
-    def give(self, outputs: Tensor) -> Array:
+    def to_rows(self, outputs: Tensor) -> Array:
         """The rows for these outputs, in the user's shape and units."""
         if self.symbols:
             return np.asarray(self.symbols.array[outputs.argmax(dim=1).cpu().numpy()])
@@ -118,13 +118,16 @@ class Domain:
         return rows.reshape(-1, *self.shape).cpu().numpy()
 
     def to_dict(self) -> dict[str, Any]:
-        return {**vars(self), "symbols": self.symbols and self.symbols.symbols}
+        units = {"offset": self.offset, "scale": self.scale, "total": self.total}
+        symbols = self.symbols and self.symbols.symbols
+        return {"loss": self.loss, "shape": self.shape, **units, "symbols": symbols}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
         symbols = saved["symbols"] and Alphabet(tuple(saved["symbols"]))
-        offset, scale, total = (float(saved[name]) for name in ("offset", "scale", "total"))
-        return cls(saved["loss"], tuple(saved["shape"]), offset, scale, total, symbols)
+        loss = one_of("loss", saved["loss"], [*LOSSES, CUSTOM])
+        units = saved["offset"], saved["scale"], saved["total"]
+        return cls(loss, tuple(saved["shape"]), *units, symbols)
 
 
 def _are_labels(given: Any) -> bool:

@@ -1,17 +1,19 @@
 """The dual autoencoder."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
-import torch
-
 from unpaired.tasks.translate.domains import Domain
-from unpaired.tasks.translate.model import Loss, TwinModel
-from unpaired.tasks.translate.networks import Dual
+from unpaired.tasks.translate.model import Translator
+from unpaired.tasks.translate.networks import DualNetwork
 from unpaired.tasks.translate.training import Schedule
 
+STEPS = 5000  # more place the rarer features better, at a cost in time
+RATE = 0.006  # over √width: a wider core takes larger steps, and sooner tells the sides apart
+PAPER_STEPS = 10_000  # its tiny start stalls the shared layers for thousands of updates
+PAPER_RATE = 0.001  # Adam's default, as the paper names none
 
-class DualAutoencoder(TwinModel):
+
+class DualAutoencoder(Translator):
     """Translate between two domains, from unrelated rows of each.
 
     It minimises E L₁(x, x′) + E L₂(y, y′) for two autoencoders that share all layers but their
@@ -44,39 +46,48 @@ class DualAutoencoder(TwinModel):
         For each feature of the source, flattened, its feature in the target; -1 if none is left.
     report_
         The verdict on that correspondence. Its ``uncertain`` are features of the source.
+
+    Examples
+    --------
+    >>> rows = np.random.default_rng(0).normal([0, 5, 9], size=(400, 3))
+    >>> model = up.DualAutoencoder((8,), steps=100).fit(rows[:200], target=rows[200:, ::-1])
+    >>> model.correspondence_
+    array([2, 1, 0])
     """
 
-    _LAYOUT = ("widths", "activation", "recipe")
-
-    def __init__(
-        self,
-        widths: Sequence[int] = (100, 100, 100),
-        *,
-        loss: Loss = "auto",
-        activation: str = "sigmoid",
-        recipe: str = "stable",
-        steps: int | None = None,
-        batch_size: int = 100,
-        learning_rate: float | None = None,
-        device: str | torch.device = "auto",
-        jobs: int | None = None,
-        seed: int | None = 0,
-        progress: bool = False,
-    ) -> None:
-        self.widths, self.loss, self.activation, self.recipe = widths, loss, activation, recipe
-        self.steps, self.batch_size, self.learning_rate = steps, batch_size, learning_rate
-        self.device, self.jobs, self.seed, self.progress = device, jobs, seed, progress
+    _ARCHITECTURE = ("widths", "activation", "recipe")
 
     def fit(self, source: Any, y: None = None, *, target: Any) -> Self:
-        """Learn from two arrays with an item in each row. No row need belong with any other."""
+        """Learn from unrelated rows of each side.
+
+        Parameters
+        ----------
+        source, target
+            Arrays with an item of any shape in each row, or 1-D arrays of labels.
+        y
+            Ignored; it is for pipelines.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If a side does not suit its loss or has too many features, or training diverges.
+
+        Examples
+        --------
+        >>> up.DualAutoencoder(steps=5).fit(np.eye(3), target=np.eye(4))
+        DualAutoencoder(steps=5)
+        """
         return self._fit((source, target), pairs=None)
 
-    def _build(self, domains: list[Domain]) -> Dual:
+    def _build(self, domains: list[Domain]) -> DualNetwork:
         features = [domain.width for domain in domains]
-        return Dual(features, self.widths, self.activation, self.recipe)
+        return DualNetwork(features, self.widths, self.activation, self.recipe)
 
     def _schedule(self) -> Schedule:
         if self.recipe == "paper":
-            return self._checked(10_000, 0.001, plain=True)
-        # A wider core takes larger steps at one rate, and learns sooner to tell the sides apart.
-        return self._checked(5000, 0.006 / max(self.widths) ** 0.5, plain=False)
+            return self._schedule_with(PAPER_STEPS, PAPER_RATE, constant=True)
+        return self._schedule_with(STEPS, RATE / max(self.widths) ** 0.5, constant=False)

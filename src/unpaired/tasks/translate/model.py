@@ -1,6 +1,8 @@
 """What the dual autoencoder and the xyh model share: all but the network between the sides."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,50 +18,106 @@ from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
 from unpaired.nn.devices import choose_device, limited_threads, seeded
 from unpaired.nn.weights import rebuilt, weights_of
-from unpaired.tasks.translate import training as autoencoding
-from unpaired.tasks.translate.domains import COSTS, Cost, Domain
-from unpaired.tasks.translate.networks import ACTIVATIONS, SIDES, Twins
-from unpaired.tasks.translate.training import Schedule, Side
-from unpaired.tasks.translate.verdict import Outcome, judge
+from unpaired.tasks.translate.domains import LOSSES, Domain, LossFunction
+from unpaired.tasks.translate.networks import ACTIVATIONS, SIDES, TiedAutoencoders
+from unpaired.tasks.translate.training import (
+    Schedule,
+    Side,
+    correspondence,
+    explained_variance,
+    train,
+)
+from unpaired.tasks.translate.verdict import judge
 
-Loss = str | Cost | tuple[str | Cost, str | Cost]
+Loss = str | LossFunction | tuple[str | LossFunction, str | LossFunction]
 
 NAMES = ("source", "target")
-CHUNK = 1024
+CHUNK = 1024  # rows translated at once, to bound memory
 
 
-class TwinModel(Estimator, BaseEstimator):
-    _LAYOUT: ClassVar[tuple[str, ...]]
+class Translator(Estimator, BaseEstimator):
+    _ARCHITECTURE: ClassVar[tuple[str, ...]]
     """The settings that the network is built from."""
 
-    widths: Sequence[int]
-    loss: Loss
-    activation: str
-    recipe: str
-    steps: int | None
-    batch_size: int
-    learning_rate: float | None
-    device: str | torch.device
-    jobs: int | None
-    seed: int | None
-    progress: bool
+    def __init__(
+        self,
+        widths: Sequence[int] = (100, 100, 100),
+        *,
+        loss: Loss = "auto",
+        activation: str = "sigmoid",
+        recipe: str = "stable",
+        steps: int | None = None,
+        batch_size: int = 100,
+        learning_rate: float | None = None,
+        device: str | torch.device = "auto",
+        jobs: int | None = None,
+        seed: int | None = 0,
+        progress: bool = False,
+    ) -> None:
+        self.widths, self.loss, self.activation, self.recipe = widths, loss, activation, recipe
+        self.steps, self.batch_size, self.learning_rate = steps, batch_size, learning_rate
+        self.device, self.jobs, self.seed, self.progress = device, jobs, seed, progress
 
     def transform(self, source: Any) -> Array:
-        """Translate rows of the source into the target's shape and units."""
+        """Translate rows of the source.
+
+        Parameters
+        ----------
+        source
+            Rows like the source of ``fit``.
+
+        Returns
+        -------
+        array
+            The expected rows, in the target's shape and units; or the likeliest labels.
+
+        Raises
+        ------
+        InputError
+            If there has been no fit, or the rows have another shape or unknown labels.
+
+        Examples
+        --------
+        >>> model = up.DualAutoencoder(steps=5).fit(np.eye(3), target=np.eye(4))
+        >>> model.transform(np.eye(3)).shape
+        (3, 4)
+        """
         return self._translate(source, 0)
 
     def inverse_transform(self, target: Any) -> Array:
-        """Translate rows of the target into the source's shape and units."""
+        """Translate rows of the target.
+
+        Parameters
+        ----------
+        target
+            Rows like the target of ``fit``.
+
+        Returns
+        -------
+        array
+            The expected rows, in the source's shape and units; or the likeliest labels.
+
+        Raises
+        ------
+        InputError
+            If there has been no fit, or the rows have another shape or unknown labels.
+
+        Examples
+        --------
+        >>> model = up.DualAutoencoder(steps=5).fit(np.eye(3), target=np.eye(4))
+        >>> model.inverse_transform(np.eye(4)).shape
+        (4, 3)
+        """
         return self._translate(target, 1)
 
     def _contents(self) -> Contents:
         meta = {
-            "layout": self._layout,
+            "layout": self._architecture,
             "settings": modelfile.settings_of(self, "steps", "batch_size", "learning_rate", "seed"),
             "domains": [domain.to_dict() for domain in self._domains],
             "report": self.report_.to_dict(),
         }
-        arrays = modelfile.nest("network", weights_of(self._twins))
+        arrays = modelfile.nest("network", weights_of(self._network))
         arrays["correspondence"] = self.correspondence_
         return meta, arrays
 
@@ -69,34 +127,29 @@ class TwinModel(Estimator, BaseEstimator):
         domains = [Domain.from_dict(domain) for domain in meta["domains"]]
         loss = tuple(domain.loss for domain in domains)
         model = cls(**meta["layout"], **meta["settings"], loss=loss)
-        twins = rebuilt(lambda: model._build(domains), modelfile.part("network", arrays))
+        model._check_architecture()
+        network = rebuilt(lambda: model._build(domains), modelfile.part("network", arrays))
         report = Report._from_dict(meta["report"])
-        return model._keep(twins, domains, arrays["correspondence"], report)
+        return model._keep(network, domains, arrays["correspondence"], report)
 
-    def _as_items(self, given: Any, result: Array) -> tuple[Array, Array]:
-        """What ``transform`` took and gave, with a whole item in each row."""
-        source = self._domains[0]
-        rows = source.read(given).array
-        return source.symbols.array[rows] if source.symbols else rows, result
+    @abstractmethod
+    def _build(self, domains: list[Domain]) -> TiedAutoencoders: ...
 
-    def _build(self, domains: list[Domain]) -> Twins:
-        raise NotImplementedError
+    @abstractmethod
+    def _schedule(self) -> Schedule: ...
 
-    def _schedule(self) -> Schedule:
-        raise NotImplementedError
-
-    def _checked(self, steps: int, learning_rate: float, plain: bool) -> Schedule:
+    def _schedule_with(self, steps: int, learning_rate: float, constant: bool) -> Schedule:
         """The caller's schedule, with these defaults."""
         rate = learning_rate if self.learning_rate is None else self.learning_rate
         return Schedule(
             whole_number("steps", steps if self.steps is None else self.steps, 1),
             whole_number("batch_size", self.batch_size, 1),
             positive_number("learning_rate", rate),
-            plain,
+            constant,
         )
 
     def _fit(self, given: tuple[Any, Any], pairs: Any) -> Self:
-        self._check_layout()
+        self._check_architecture()
         schedule, rng, device = self._schedule(), generator(self.seed), choose_device(self.device)
         losses = self.loss if isinstance(self.loss, list | tuple) else (self.loss,) * 2
         if len(losses) != 2:
@@ -107,8 +160,8 @@ class TwinModel(Estimator, BaseEstimator):
             # Under two losses the sides would drift apart, though only their units may differ.
             sides = [_side(*each, "gaussian", rng) for each in zip(NAMES, given, strict=True)]
         domains = [side.domain for side in sides]
-        costs = [
-            loss if callable(loss) else COSTS[domain.loss]
+        functions = [
+            loss if callable(loss) else LOSSES[domain.loss]
             for loss, domain in zip(losses, domains, strict=True)
         ]
         paired = [] if pairs is None else _paired(pairs, domains)
@@ -117,16 +170,16 @@ class TwinModel(Estimator, BaseEstimator):
             seeded(rng, device),
             progress_bar("Training", schedule.steps, self.progress) as bar,
         ):
-            twins = self._build(domains).to(device, torch.float32)
-            curve = autoencoding.train(twins, sides, paired, costs, schedule, rng, bar.update)
-            matches = autoencoding.correspondence(twins, sides, rng)
+            network = self._build(domains).to(device, torch.float32)
+            curve = train(network, sides, paired, functions, schedule, rng, bar.update)
+            matches = correspondence(network, sides, rng)
             source, target = (side.covariance(rng) for side in sides)
-            restored = autoencoding.explained(twins, sides, False, rng)
-            translated = autoencoding.explained(twins, paired, True, rng) if paired else None
-            report = judge(Outcome(source, target, matches, restored, translated, curve), rng)
-        return self._keep(twins, domains, matches, report)
+            restored = explained_variance(network, sides, False, rng)
+            translated = explained_variance(network, paired, True, rng) if paired else None
+            report = replace(judge(source, target, matches, restored, translated, rng), curve=curve)
+        return self._keep(network, domains, matches, report)
 
-    def _check_layout(self) -> None:
+    def _check_architecture(self) -> None:
         one_of("activation", self.activation, ACTIVATIONS)
         one_of("recipe", self.recipe, ("stable", "paper"))
         if np.ndim(self.widths) != 1 or not len(self.widths):
@@ -134,9 +187,11 @@ class TwinModel(Estimator, BaseEstimator):
         for width in self.widths:
             whole_number("each width", width, 1)
 
-    def _keep(self, twins: Twins, domains: list[Domain], matches: Ints, report: Report) -> Self:
-        self._twins, self._domains = twins, domains
-        self._layout = modelfile.settings_of(self, *self._LAYOUT)
+    def _keep(
+        self, network: TiedAutoencoders, domains: list[Domain], matches: Ints, report: Report
+    ) -> Self:
+        self._network, self._domains = network, domains
+        self._architecture = modelfile.settings_of(self, *self._ARCHITECTURE)
         self.correspondence_, self.report_ = matches, report
         return self
 
@@ -146,15 +201,22 @@ class TwinModel(Estimator, BaseEstimator):
         with naming(NAMES[side]):
             rows = Side(self._domains[side], self._domains[side].read(given))
         device, other, parts = choose_device(self.device), 1 - side, []
-        twins, indices = self._twins.to(device), np.arange(len(rows.items))
+        network, indices = self._network.to(device), np.arange(len(rows.items))
         with limited_threads(self.jobs):
             for chunk in np.split(indices, indices[CHUNK::CHUNK]):
-                codes = twins.encode(side, rows.take(chunk, device))
-                parts.append(self._domains[other].give(twins.decode(other, codes)))
+                codes = network.encode(side, rows.take(chunk, device))
+                parts.append(self._domains[other].to_rows(network.decode(other, codes)))
         return np.concatenate(parts)
 
 
-def _side(name: str, given: Any, loss: str | Cost, rng: np.random.Generator) -> Side:
+def source_rows(model: Translator, given: Any) -> Array:
+    """What ``transform`` took, with a whole item or a label in each row."""
+    source = model._domains[0]
+    rows = source.read(given).array
+    return source.symbols.array[rows] if source.symbols else rows
+
+
+def _side(name: str, given: Any, loss: str | LossFunction, rng: np.random.Generator) -> Side:
     with naming(name):
         domain = Domain.of(given, loss, rng)
         items = domain.read(given)

@@ -3,8 +3,11 @@
 Why sharing aligns them: if the two sides differ only in the order of their features and their
 own layers start at zero, then each gets the other's gradients in that order, and they stay
 copies of each other. All that can part them is the noise of the batches and of the start.
+
+Saved models hold weights under the layers' names, so those never change.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -12,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from unpaired.nn.weights import initialise
-from unpaired.tasks.translate.domains import Cost
+from unpaired.tasks.translate.domains import LossFunction
 
 ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
     "sigmoid": nn.Sigmoid,
@@ -20,11 +23,11 @@ ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
     "relu": nn.ReLU,
 }
 CORE_GAIN = 4.0  # makes up for a sigmoid's slope of a quarter
-PAPER_GAIN = 0.003
+PAPER_GAIN = 0.003  # the paper's tiny start, which leaves the sides nearly alike
 SIDES = (0, 1)
 
 
-class Twins(nn.Module):
+class TiedAutoencoders(nn.Module, ABC):
     """Each side has its own first and last layer. A subclass says what lies between."""
 
     def __init__(self, features: Sequence[int], first: int, last: int) -> None:
@@ -32,23 +35,25 @@ class Twins(nn.Module):
         self.entries = nn.ModuleList(nn.Linear(count, first) for count in features)
         self.exits = nn.ModuleList(nn.Linear(last, count) for count in features)
 
-    def encode(self, side: int, rows: Tensor) -> Tensor:
-        raise NotImplementedError
+    @abstractmethod
+    def encode(self, side: int, rows: Tensor) -> Tensor: ...
 
-    def decode(self, side: int, codes: Tensor) -> Tensor:
-        raise NotImplementedError
+    @abstractmethod
+    def decode(self, side: int, codes: Tensor) -> Tensor: ...
 
-    def cost(self, side: int, rows: Tensor, wanted: dict[int, Tensor], costs: list[Cost]) -> Tensor:
-        """The cost of giving what is ``wanted`` on each side from the codes of ``rows``."""
-        codes, total = self._codes_at_a_cost(side, rows)
-        for to, truth in wanted.items():
-            total = total + costs[to](self.decode(to, codes), truth)
+    def loss(
+        self, side: int, rows: Tensor, targets: dict[int, Tensor], losses: list[LossFunction]
+    ) -> Tensor:
+        """Of reconstructing each side's ``targets`` from the codes of ``rows``."""
+        codes, total = self._codes_and_divergence(side, rows)
+        for to, truth in targets.items():
+            total = total + losses[to](self.decode(to, codes), truth)
         return total
 
-    def _codes_at_a_cost(self, side: int, rows: Tensor) -> tuple[Tensor, Tensor]:
+    def _codes_and_divergence(self, side: int, rows: Tensor) -> tuple[Tensor, Tensor]:
         return self.encode(side, rows), rows.new_zeros(())
 
-    def _start_alike(self, activation: str) -> None:
+    def _initialise_alike(self, activation: str) -> None:
         initialise(self, CORE_GAIN if activation == "sigmoid" else 1.0)
         for own in (self.entries, self.exits):
             initialise(own, 0.0)
@@ -59,7 +64,7 @@ class Twins(nn.Module):
                 self.get_parameter(f"entries.{side}.bias").data.copy_(bias)
 
 
-class Dual(Twins):
+class DualNetwork(TiedAutoencoders):
     """Equations 8 and 9: B are the entries, W the core and A the exits."""
 
     def __init__(
@@ -70,7 +75,7 @@ class Dual(Twins):
         if recipe == "paper":
             initialise(self, PAPER_GAIN)
         else:
-            self._start_alike(activation)
+            self._initialise_alike(activation)
 
     def encode(self, side: int, rows: Tensor) -> Tensor:
         codes: Tensor = self.core(self.entries[side](rows))
@@ -81,7 +86,7 @@ class Dual(Twins):
         return outputs
 
 
-class XYH(Twins):
+class XYHNetwork(TiedAutoencoders):
     """Equations 5 and 6 as a variational autoencoder, with a Gaussian code of ``latent`` values.
 
     In the paper's recipe that code is h and the sides share nothing else. In the stable one they
@@ -106,7 +111,7 @@ class XYH(Twins):
             for _ in copies
         )
         if recipe != "paper":
-            self._start_alike(activation)
+            self._initialise_alike(activation)
 
     def encode(self, side: int, rows: Tensor) -> Tensor:
         return self._posterior(side, rows)[0]
@@ -119,7 +124,7 @@ class XYH(Twins):
         mean, log_variance = self.down[side % len(self.down)](self.entries[side](rows)).chunk(2, 1)
         return mean, log_variance
 
-    def _codes_at_a_cost(self, side: int, rows: Tensor) -> tuple[Tensor, Tensor]:
+    def _codes_and_divergence(self, side: int, rows: Tensor) -> tuple[Tensor, Tensor]:
         mean, log_variance = self._posterior(side, rows)
         codes = mean + (log_variance / 2).exp() * torch.randn_like(mean)
         divergence = (mean.square() + log_variance.exp() - log_variance - 1).sum(dim=1) / 2

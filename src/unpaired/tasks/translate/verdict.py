@@ -1,70 +1,62 @@
-"""The verdict on twin autoencoders: every threshold and every sentence of their report."""
-
-from dataclasses import dataclass
+"""The verdict on tied autoencoders: every threshold and every sentence of their report."""
 
 import numpy as np
 
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.core.report import Finding, Report, grade
-from unpaired.tasks.translate.training import UNMATCHED
+from unpaired.engines.assignment import UNMATCHED, squared_distances
 
-ALIKE = 0.5  # the least similarity of two features' correlations with the rest
+ALIKE = 0.5  # the least similarity of two features' correlations; in noise too one is nearest
 MARGIN = 1e-4  # a tie, such as between duplicates, confirms neither
 CLOSER = 0.5  # a distinct feature's squared distance to its match, over that to the next best
-DISTINCT = 0.7
-EXPLAINED = 0.5
+CONFIRMED = 0.9  # of the variation; the remaining features are listed as uncertain
+PARTLY_CONFIRMED = 0.5  # with less, the matching is more wrong than right
+OVER_CHANCE = 2  # times a shuffled matching's share, which is high where features are few
+DISTINCT = 0.7  # lower than CONFIRMED, as statistics that need no matching tell less
+EXPLAINED = 0.5  # with less of the variance, an output is more mean than translation
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """What a fit leaves to be judged."""
+def judge(
+    source: Floats,
+    target: Floats,
+    matches: Ints,
+    rebuilt: float,
+    translated: float | None,
+    rng: np.random.Generator,
+) -> Report:
+    """Check ``matches`` against the covariances of the ``source`` and the ``target``.
 
-    source: Floats
-    """The covariance of the source's features."""
-    target: Floats
-    matches: Ints
-    rebuilt: float
-    """The share of variance that the worse autoencoder gives back."""
-    translated: float | None
-    """The same for translating the pairs, if there were any."""
-    curve: list[float]
-
-
-def judge(outcome: Outcome, rng: np.random.Generator) -> Report:
-    matched = np.flatnonzero(outcome.matches != UNMATCHED)
-    ours, theirs, shuffled = (
-        covariance[np.ix_(order, order)]
-        for covariance, order in [
-            (outcome.source, matched),
-            (outcome.target, outcome.matches[matched]),
-            (outcome.target, rng.permutation(outcome.matches[matched])),
-        ]
-    )
+    ``rebuilt`` and ``translated`` are the variance explained in a side's rows, and in any pairs.
+    """
+    matched = np.flatnonzero(matches != UNMATCHED)
+    ours, partners = source[np.ix_(matched, matched)], matches[matched]
+    theirs, shuffled = (target[np.ix_(at, at)] for at in (partners, rng.permutation(partners)))
     # A feature that hardly varies is hard to place, and matters as little to a translation.
-    spreads = np.sqrt(np.diag(outcome.source))
+    spreads = np.sqrt(np.diag(source))
     weights, confirmed = spreads[matched] / (spreads.sum() or 1), _confirmed(ours, theirs)
     figures = {
         "confirmed": float(weights @ confirmed),
         "confirmed_by_chance": float(weights @ _confirmed(ours, shuffled)),
         "distinct": float(weights @ _distinct(ours, theirs)),
-        "rebuilt": outcome.rebuilt,
+        "rebuilt": rebuilt,
     }
-    paired = outcome.translated is not None and outcome.translated >= EXPLAINED
+    paired = translated is not None and translated >= EXPLAINED
     evidence = [_matches(figures, int(confirmed.sum()), len(spreads), paired)]
     if evidence[0].allows == "identified" and not paired:
         evidence.append(_symmetry(figures["distinct"]))
-    rebuilt = _variance(outcome.rebuilt, "Each side's own rows come back with at least")
-    evidence.append(Finding("identified", rebuilt.text))  # vague or not, the matching may be right
-    if outcome.translated is not None:
-        figures["pairs_translated"] = outcome.translated
-        evidence.append(_variance(outcome.translated, "The pairs, trained on, translate with"))
+    text = _variance(rebuilt, "Each side's own rows come back with at least").text
+    evidence.append(Finding("identified", text))  # vague or not, the matching may be right
+    if translated is not None:
+        figures["pairs_translated"] = translated
+        evidence.append(_variance(translated, "The pairs, trained on, translate with"))
     uncertain = np.setdiff1d(np.arange(len(spreads)), matched[confirmed]).tolist()
-    return Report(evidence, figures, uncertain, curve=outcome.curve)
+    return Report(evidence, figures, uncertain)
 
 
 def _matches(figures: dict[str, float], confirmed: int, count: int, paired: bool) -> Finding:
     share, chance = figures["confirmed"], figures["confirmed_by_chance"]
-    allows = grade(share >= 0.9, paired or (share >= 0.5 and share > 2 * chance))
+    partly = share >= PARTLY_CONFIRMED and share > OVER_CHANCE * chance
+    allows = grade(share >= CONFIRMED, paired or partly)
     text = (
         f"{confirmed:,} of the source's {count:,} features correlate with the rest as their "
         f"matches do, and more nearly than any other does. They hold {share:.0%} of the "
@@ -98,7 +90,7 @@ def _confirmed(source: Floats, target: Floats) -> Array:
     ours, theirs = _correlations(source), _correlations(target)
     lengths = np.square(ours).sum(axis=1) + np.square(theirs).sum(axis=1)
     # Comparing i with j leaves out columns i and j, which would favour the present matching.
-    own, other = _own_and_nearest(_distances(ours, theirs) - np.square(ours) - np.square(theirs))
+    own, other = _own_and_nearest(squared_distances(ours, theirs) - ours**2 - theirs**2)
     nearest = own + MARGIN * lengths < other
     return np.asarray(nearest & (own < (1 - ALIKE) * lengths) & (len(own) > 3))
 
@@ -114,14 +106,8 @@ def _distinct(source: Floats, target: Floats) -> Array:
         )
         for each in (source, target)
     )
-    own, other = _own_and_nearest(_distances(ours, theirs))
+    own, other = _own_and_nearest(squared_distances(ours, theirs))
     return np.asarray(own < CLOSER * other)
-
-
-def _distances(ours: Floats, theirs: Floats) -> Floats:
-    """Squared, from each row of one to each row of the other."""
-    lengths = np.square(ours).sum(axis=1)[:, None] + np.square(theirs).sum(axis=1)
-    return np.asarray(lengths - 2 * ours @ theirs.T)
 
 
 def _own_and_nearest(distances: Floats) -> tuple[Floats, Floats]:

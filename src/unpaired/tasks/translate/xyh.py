@@ -7,12 +7,15 @@ import torch
 
 from unpaired.core.errors import whole_number
 from unpaired.tasks.translate.domains import Domain
-from unpaired.tasks.translate.model import Loss, TwinModel
-from unpaired.tasks.translate.networks import XYH
+from unpaired.tasks.translate.model import Loss, Translator
+from unpaired.tasks.translate.networks import XYHNetwork
 from unpaired.tasks.translate.training import Schedule
 
+STEPS = 2500  # more place the rarer features better, at a cost in time
+RATE = 0.001  # AdamW's default
 
-class XYHModel(TwinModel):
+
+class XYHModel(Translator):
     """Explain two domains by one hidden cause h, and translate through it.
 
     It minimises the variational bound on −E log ∫P(x | h) P(h) dh − E log ∫P(y | h) P(h) dh
@@ -41,9 +44,15 @@ class XYHModel(TwinModel):
     ----------
     correspondence_, report_
         As for ``DualAutoencoder``.
+
+    Examples
+    --------
+    >>> rows = np.random.default_rng(0).normal([0, 5, 9], size=(400, 3))
+    >>> up.XYHModel((8,), steps=100).fit(rows[:200], target=rows[200:, ::-1]).correspondence_
+    array([2, 1, 0])
     """
 
-    _LAYOUT = ("widths", "latent", "activation", "recipe")
+    _ARCHITECTURE = ("widths", "latent", "activation", "recipe")
 
     def __init__(
         self,
@@ -67,12 +76,36 @@ class XYHModel(TwinModel):
         self.device, self.jobs, self.seed, self.progress = device, jobs, seed, progress
 
     def fit(self, source: Any, y: None = None, *, target: Any, pairs: Any = None) -> Self:
-        """Learn from unrelated rows of each side and any ``pairs``: (source rows, target rows)."""
+        """Learn from unrelated rows of each side.
+
+        Parameters
+        ----------
+        source, target
+            Arrays with an item of any shape in each row, or 1-D arrays of labels.
+        y
+            Ignored; it is for pipelines.
+        pairs
+            Any rows that are known to belong together: (source rows, target rows).
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If a side does not suit its loss or has too many features, or training diverges.
+
+        Examples
+        --------
+        >>> up.XYHModel(steps=5).fit(np.eye(3), target=list("abc"), pairs=([[1, 0, 0]], ["a"]))
+        XYHModel(steps=5)
+        """
         return self._fit((source, target), pairs)
 
-    def _build(self, domains: list[Domain]) -> XYH:
+    def _build(self, domains: list[Domain]) -> XYHNetwork:
         features, latent = [d.width for d in domains], whole_number("latent", self.latent, 1)
-        return XYH(features, self.widths, self.activation, self.recipe, latent)
+        return XYHNetwork(features, self.widths, self.activation, self.recipe, latent)
 
     def _schedule(self) -> Schedule:
-        return self._checked(2500, 0.001, plain=False)
+        return self._schedule_with(STEPS, RATE, constant=False)
