@@ -23,17 +23,10 @@ def check_for_array(delivery: Delivery, *sources: Path) -> None:
     delivery.check([".npy"], sources)
 
 
-def deliver_array(model: Any, given: Any, result: Any, delivery: Delivery) -> None:
-    """Deliver the ``result`` of transforming the rows ``given``."""
+def deliver_transform(model: Any, path: Path, given: Any, delivery: Delivery) -> None:
+    """Transform the rows ``given``, which came from ``path``, and deliver the result."""
+    with naming(path):
+        result = model.transform(given)
     write, view = partial(write_numpy, array=result), view_of(model, given, result)
     delivery.send(model.report_, {}, "", write=write, view=view, save=model.save)
     exit_by(model.report_.verdict)
-
-
-def apply_to_rows(model: Any, path: Path, delivery: Delivery, sources: list[Path]) -> None:
-    check_for_array(delivery, *sources)
-    rows = read(path, delivery).items.array
-    rows = rows[:, 0] if rows.shape[1:] == (1,) else rows  # a column may be labels
-    with naming(path):
-        result = model.transform(rows)
-    deliver_array(model, rows, result, delivery)

@@ -148,6 +148,12 @@ def test_the_commands(prior, tmp_path, monkeypatch):
     run("apply m shifted.npy -o b.npy")
     assert np.array_equal(np.load("a.npy"), np.load("b.npy"))
 
+    said = run("adapt shifted.npy --prior p.prior -o b.npy --encoding cp1252").stderr
+    assert "--encoding has no effect" in said
+    np.savetxt("shifted.csv", (250 - CLEAN).reshape(len(CLEAN), -1), delimiter=",")
+    said = run("adapt shifted.csv --prior p.prior -o b.npy --encoding cp1252").stderr
+    assert "no effect" not in said
+
     np.save("one.npy", 250 - CLEAN[0])
     run("apply m one.npy -o b.npy --report r.html")
     assert np.load("b.npy").shape == (10, 12)

@@ -39,7 +39,7 @@ def adapt(images: Path, prior: Path, steps: int | None, **settings: Any) -> None
     delivery = Delivery.out_of(settings)
     settings["progress"] = not delivery.quiet
     items.check_for_array(delivery, images, prior)
-    source = items.read(images, delivery).items
+    source = items.read(images, delivery).items.array
 
     from unpaired.core.modelfile import is_model_file
     from unpaired.core.parallel import CLUSTER
@@ -52,21 +52,31 @@ def adapt(images: Path, prior: Path, steps: int | None, **settings: Any) -> None
         choose_device(settings["device"])
     if prior.is_file() and is_model_file(prior):
         fitted = load_prior(prior)
+        if CLUSTER.get():
+            options.no_effect(["jobs"], "on a cluster's workers")
     else:
         examples = items.read(prior, delivery).items
         with naming(f"{images} and {prior}"):  # before the minutes that training takes
-            lstm.Scale(examples.shape, 0, 1).check(source.array)
+            lstm.Scale(examples.shape, 0, 1).check(source)
         with naming(prior):
             fitted = lstm.LSTMPrior(**settings).fit(examples.array)
+    if not (_is_text(images) or _is_text(prior)):
+        options.no_effect(["encoding"], "where no input is text")
     with naming(prior):
         lstm.model_of(fitted)
-    adapter = Adapter(fitted, steps=steps, **settings)
-    with naming(images):
-        adapted = adapter.transform(source.array)
-    items.deliver_array(adapter, source.array, adapted, delivery)
+    items.deliver_transform(Adapter(fitted, steps=steps, **settings), images, source, delivery)
 
 
 def apply(model: Any, path: Path, delivery: Delivery, sources: list[Path]) -> None:
-    from unpaired.ui.items import apply_to_rows
+    from unpaired.ui import items
 
-    apply_to_rows(model, path, delivery, sources)
+    items.check_for_array(delivery, *sources)
+    items.deliver_transform(model, path, items.read(path, delivery).items.array, delivery)
+
+
+def _is_text(path: Path) -> bool:
+    from unpaired.core.modelfile import is_model_file
+    from unpaired.io import arrays, images
+
+    kinds = Path.is_dir, arrays.is_numpy, images.is_image, is_model_file
+    return not any(is_kind(path) for is_kind in kinds)
