@@ -95,6 +95,18 @@ def test_a_move_is_beyond_it_and_it_says_so(prior):
     assert "upright and centred" in str(adapter.report_)
 
 
+@pytest.mark.parametrize(
+    ("count", "restarts", "skipped"), [(6, 2, "turned or off centre"), (12, 1, "restarts agree")]
+)
+def test_a_skipped_check_allows_only_partial(prior, count, restarts, skipped):
+    adapter = up.Adapter(prior, restarts=restarts)
+    adapter.transform(250 - CLEAN[:count])
+    [doubt] = [finding for finding in adapter.report_.evidence if finding.allows != "identified"]
+    assert adapter.report_.verdict == "partial"
+    assert skipped in doubt.text
+    assert ("agreed" in adapter.report_.figures) == (restarts > 1)
+
+
 def test_the_papers_recipe_lowers_its_cost(prior):
     adapter = up.Adapter(prior, recipe="paper", steps=30, restarts=2)
     adapter.transform(250 - CLEAN[:2])

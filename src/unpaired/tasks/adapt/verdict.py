@@ -27,8 +27,9 @@ def judge(found: Adapted, shuffled: Adapted, model: ImageModel, restarts: int) -
     checks = {
         "explained": found.explained >= EXPLAINED,
         "plausible": found.prior_cost <= UNUSUAL * model.high_cost,
-        "agreed": found.disagreement < APART,
     }
+    if restarts > 1:
+        checks["agreed"] = found.disagreement < APART
     sure = torch.stack(list(checks.values())).all(dim=0)
     figures = {name: float(passed.float().mean()) for name, passed in checks.items()}
     evidence = [
@@ -43,13 +44,11 @@ def judge(found: Adapted, shuffled: Adapted, model: ImageModel, restarts: int) -
             f"look like the prior's own: their median cost is {found.prior_cost.median():,.0f} "
             f"nats, and that of its held-out images {model.median_cost:,.0f}",
         ),
+        _placement(found.images[:MAX_PLACED], model),
+        _share(checks["agreed"], "came out alike in the two best restarts", partial=0.0)
+        if restarts > 1
+        else _skipped("whether restarts agree", "use 2 or more"),
     ]
-    if len(found.images) >= MIN_PLACED:
-        evidence.append(_placement(found.images[:MAX_PLACED], model))
-    if restarts > 1:
-        evidence.append(
-            _share(checks["agreed"], "came out alike in the two best restarts", partial=0.0)
-        )
     return Report(
         evidence,
         {**figures, "shuffled_gain": gain},
@@ -63,6 +62,9 @@ def _placement(images: Tensor, model: ImageModel) -> Finding:
 
     The sign is a displacement that the prior's own images would pay for and these do not.
     """
+    if len(images) < MIN_PLACED:
+        remedy = f"adapt {MIN_PLACED} or more at once, or see that they are upright and centred"
+        return _skipped("whether the images are turned or off centre", remedy)
     costs = zip(model.network.displacement_costs(images), model.displacement_costs, strict=True)
     if not any(own > NOTICED * model.median_cost and cost < PAID * own for cost, own in costs):
         return Finding("identified", "The prior sees no sign that they are turned or off centre.")
@@ -71,6 +73,11 @@ def _placement(images: Tensor, model: ImageModel) -> Finding:
         "The prior likes these images about as well turned, flipped or moved, unlike its own. "
         "Adapting cannot undo that: check that they are upright and centred as the prior's were.",
     )
+
+
+def _skipped(question: str, remedy: str) -> Finding:
+    """A check that was not made might have failed, so it cannot leave the verdict at its best."""
+    return Finding("partial", f"It could not be checked {question}; {remedy}.")
 
 
 def _share(
