@@ -125,7 +125,7 @@ class Translator(Estimator, BaseEstimator):
     def _from_saved(cls, saved: modelfile.Saved) -> Self:
         _, meta, arrays = saved
         domains = [Domain.from_dict(domain) for domain in meta["domains"]]
-        loss = tuple(domain.loss for domain in domains)
+        loss = domains[0].loss, domains[1].loss
         model = cls(**meta["layout"], **meta["settings"], loss=loss)
         model._check_architecture()
         network = rebuilt(lambda: model._build(domains), modelfile.part("network", arrays))
