@@ -1,6 +1,6 @@
 """Solving a substitution cipher."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -21,9 +21,11 @@ from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.clues import Clues, read_with_clues
 from unpaired.tasks.decipher.consensus import consensus
 from unpaired.tasks.decipher.key import Key, Plaintext
-from unpaired.tasks.decipher.notation import Notation
+from unpaired.tasks.decipher.notation import SPACES, SPLITS, Notation
 from unpaired.tasks.decipher.rivals import KINDS, Account, accounts_of
 from unpaired.tasks.decipher.verdict import Outcome, judge_more
+
+SAVED_NOTATION = ("split", "spaces", "punctuated")  # the keys of format 1
 
 
 class Decipherer(Estimator):
@@ -134,9 +136,9 @@ class Decipherer(Estimator):
         meta["language"]["given"] = self.prior is not None
         meta |= {
             "settings": modelfile.settings_of(self, "kind", "time", "split", "spaces", "seed"),
-            "notation": asdict(key.notation),
+            "notation": {name: getattr(key.notation, name) for name in SAVED_NOTATION},
             "cipher": self.kind_,
-            "key": key.entries,
+            "key": [[e.symbol, e.letter, e.confidence, e.times] for e in key.entries],
             "plaintext": self.plaintext_,
             "report": self.report_.to_dict(),
         }
@@ -146,8 +148,12 @@ class Decipherer(Estimator):
     def _from_saved(cls, saved: modelfile.Saved) -> Self:
         meta, language = saved.meta, Language.from_saved(saved)
         model = cls(language.as_prior() if meta["language"]["given"] else None, **meta["settings"])
-        entries = [Entry(*entry) for entry in meta["key"]]
-        model._key = Key(entries, language, Notation(**meta["notation"]))
+        entries = [Entry(symbol=s, letter=n, confidence=p, times=t) for s, n, p, t in meta["key"]]
+        split, spaces, punctuated = (meta["notation"][name] for name in SAVED_NOTATION)
+        notation = Notation(
+            one_of("split", split, SPLITS), one_of("spaces", spaces, SPACES), punctuated
+        )
+        model._key = Key(entries, language, notation)
         model.nulls = model._key.nulls or None
         model.language_, model.kind_ = language.code, meta["cipher"]
         model.plaintext_, model.report_ = meta["plaintext"], Report._from_dict(meta["report"])

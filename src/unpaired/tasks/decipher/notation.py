@@ -6,13 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Literal, Self, get_args
+from typing import Self
 
 from unpaired.core.errors import InputError, one_of
 
-Split = Literal["letters", "characters", "tokens", "pairs"]
-Spaces = Literal["words", "ignore", "symbol"]
-SPLITS, SPACES = get_args(Split), get_args(Spaces)
+SPLITS = ("letters", "characters", "tokens", "pairs")
+SPACES = ("words", "ignore", "symbol")
 
 _SAMPLE = 1 << 15
 # A row of a cipher can start with "#" too, so a header must look like words.
@@ -51,8 +50,8 @@ _SPACES_WORDS = {
 
 @dataclass(frozen=True)
 class Notation:
-    split: Split
-    spaces: Spaces
+    split: str
+    spaces: str
     punctuated: bool = False
     """Whether punctuation is only that, though the symbols are not letters."""
 
@@ -73,7 +72,7 @@ class Notation:
             split = split or ("letters" if _is_prose(sample, spaces) else "characters")
         if spaces == "symbol" and split in ("tokens", "pairs"):
             raise InputError(f"spaces cannot be symbols among {split}; split it into characters")
-        plain = cls(one_of("split", split, SPLITS), one_of("spaces", spaces, SPACES))  # type: ignore[arg-type]
+        plain = cls(one_of("split", split, SPLITS), one_of("spaces", spaces, SPACES))
         could_be = spaces == "words" and split in ("characters", "tokens") and not overruled
         return replace(plain, punctuated=could_be and _is_punctuated(plain.cut(sample)))
 
@@ -247,7 +246,7 @@ def _pairs(body: str) -> list[str]:
     return pieces
 
 
-def _meaning_of_spaces(sample: str, split: str | None) -> Spaces:
+def _meaning_of_spaces(sample: str, split: str | None) -> str:
     lines = [line.split() for line in sample.split("\n") if line.strip()]
     groups = [len(group) for line in lines for group in line]
     if len(groups) - len(lines) < 0.5 * len(lines) or not groups:

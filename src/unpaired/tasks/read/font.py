@@ -7,7 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from unpaired.core import modelfile
+from unpaired.core.arrays import Array
 from unpaired.core.errors import InputError, positive_number
+from unpaired.core.estimator import Contents
 from unpaired.core.parallel import Shared
 from unpaired.engines.glyphs.metric import Metric
 from unpaired.kernels.shapes import FEATURES
@@ -16,7 +18,6 @@ from unpaired.priors.language import Language
 from unpaired.tasks.read.glyphs import GEOMETRY, Glyphs
 
 LONGEST = 8  # characters that one glyph may stand for
-_ARRAYS = ("means", "counts", "confidence", "bearings")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,26 +50,40 @@ class Font(Shared):
         glyphs = replace(self.glyphs, names=folded(texts), confidence=confidence)
         return replace(self, glyphs=glyphs, texts=texts)
 
-    def saved(self) -> modelfile.Saved:
-        meta, arrays = self.language.contents()
-        meta |= {"texts": self.texts, "size": self.size, "least_space": self.glyphs.least_space}
-        own = {name: getattr(self.glyphs, name) for name in _ARRAYS} | self.glyphs.metric._asdict()
-        return modelfile.Saved("", meta, {**arrays, **own})
+    def contents(self) -> Contents:
+        glyphs, (meta, arrays) = self.glyphs, self.language.contents()
+        meta |= {"texts": self.texts, "size": self.size, "least_space": glyphs.least_space}
+        return meta, {
+            **arrays,
+            "means": glyphs.means,
+            "counts": glyphs.counts,
+            "confidence": glyphs.confidence,
+            "bearings": glyphs.bearings,
+            "origin": glyphs.metric.origin,
+            "axes": glyphs.metric.axes,
+        }
 
     @classmethod
     def from_saved(cls, saved: modelfile.Saved) -> Self:
         texts, arrays, width = saved.meta["texts"], saved.arrays, FEATURES + len(GEOMETRY)
-        count = len(texts)
-        # The kernels do not check bounds, so nothing inconsistent may reach them.
-        shapes = (count, width), (count,), (count,), (count, 2), (width,), arrays["axes"].shape[-2:]
-        for name, shape in zip((*_ARRAYS, *Metric._fields), shapes, strict=True):
-            if arrays[name].shape != shape or not np.isfinite(arrays[name]).all():
-                raise ValueError(f"its {name} do not match its groups")
-        are_texts = all(isinstance(text, str | None) for text in texts)
-        if arrays["counts"].min() < 1 or len(arrays["axes"]) != width or not are_texts:
-            raise ValueError("its groups are not whole")
-        means, counts, confidence, bearings = (arrays[name] for name in _ARRAYS)
-        metric = Metric(arrays["origin"], arrays["axes"])
-        size, space = (positive_number(name, saved.meta[name]) for name in ("size", "least_space"))
-        glyphs = Glyphs(metric, means, counts, folded(texts), confidence, bearings, space)
+
+        def array(name: str, *shape: int, least: float = -np.inf) -> Array:
+            # The kernels do not check bounds, so nothing inconsistent may reach them.
+            found = arrays.get(name, np.zeros(0))
+            if found.shape != shape or not (np.isfinite(found) & (found >= least)).all():
+                raise InputError(f"the file is damaged (its {name} are wrong); save it again")
+            return found
+
+        if not (texts and all(isinstance(text, str | None) for text in texts)):
+            raise InputError("the file is damaged (its groups have no texts); save it again")
+        glyphs = Glyphs(
+            Metric(array("origin", width), array("axes", width, *arrays["axes"].shape[-1:])),
+            array("means", len(texts), width),
+            array("counts", len(texts), least=1),
+            folded(texts),
+            array("confidence", len(texts)),
+            array("bearings", len(texts), 2),
+            positive_number("least_space", saved.meta["least_space"]),
+        )
+        size = positive_number("size", saved.meta["size"])
         return cls(glyphs, texts, size, Language.from_saved(saved))

@@ -75,7 +75,7 @@ class PageReader(Estimator):
     def _contents(self) -> Contents:
         if not (font := self._fitted_font()):
             raise InputError("no typeface was learned, so there is nothing to save")
-        _, meta, arrays = font.saved()
+        meta, arrays = font.contents()
         meta |= {"settings": modelfile.settings_of(self, "seed"), "report": self.report_.to_dict()}
         return meta, arrays
 
