@@ -21,16 +21,15 @@ import ciphers
 import unpaired as up
 from decipher import errors_of, solve_lines
 from unpaired.core.parallel import count_jobs, restart_stream
-from unpaired.engines.substitution.annealing import Puzzle
-from unpaired.engines.substitution.contest import Contest, Rival
-from unpaired.engines.substitution.deciphering import solve
-from unpaired.engines.substitution.digest import Digest
+from unpaired.engines.substitution.counts import CipherCounts
+from unpaired.engines.substitution.problem import SubstitutionProblem
+from unpaired.engines.substitution.search import Hypothesis, RestartSearch
 from unpaired.priors.cache import compile_language
 from unpaired.priors.language import Language
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.clues import read_with_clues
+from unpaired.tasks.decipher.hypotheses import hypotheses_of
 from unpaired.tasks.decipher.key import cut
-from unpaired.tasks.decipher.rivals import accounts_of
 
 SOLVED = 0.9
 # The baseline's best of several lengths and temperatures for each cipher. Ours is not tuned so.
@@ -67,32 +66,36 @@ def peer() -> None:
         )
 
 
-def _puzzle(name: str) -> tuple[Puzzle, np.ndarray]:
+def _problem(name: str) -> tuple[SubstitutionProblem, np.ndarray]:
     case = ciphers.historical(name)
     cipher = Ciphertext.of(*cut(case.cipher, None, None))
-    digest = Digest(cipher.codes(breaks=False), len(cipher.symbols))
+    counts = CipherCounts(cipher.codes(breaks=False), len(cipher.symbols))
     truth = np.array([ord(letter) - ord("A") for letter in "".join(case.plain.split())])
-    allowed = np.ones((digest.symbols, 26), bool)
-    return Puzzle(digest, compile_language("en", "letters"), allowed, False), truth[: cipher.count]
+    allowed = np.ones((counts.symbols, 26), bool)
+    return SubstitutionProblem(counts, compile_language("en", "letters"), allowed, False), truth[
+        : cipher.count
+    ]
 
 
 def annealer_() -> None:
     """Mean seconds on one thread until a restart is 90% right. The truth only stops the clock."""
     table, rng = annealer.five_grams(), np.random.default_rng(0)
     for name, settings in BASELINE.items():
-        puzzle, truth = _puzzle(name)
-        text = puzzle.digest.text.astype(np.int64)
+        problem, truth = _problem(name)
+        text = problem.cipher.text.astype(np.int64)
         searches = {
             "baseline": lambda _, text=text, settings=settings: annealer.restart(
                 table, text, *settings, rng.integers(1 << 31)
             ),
-            "ours": lambda rival: rival.puzzle.attempt(rival.plan(), rng, lambda: False).key,
+            "ours": lambda hypothesis: (
+                hypothesis.problem.restart(hypothesis.plan(), rng, lambda: False).key
+            ),
         }
         seconds: dict[str, list[float]] = {who: [] for who in searches}
         for _ in range(21):  # the first compiles
             for who, search in searches.items():
-                rival, start = Rival(puzzle), time.perf_counter()
-                while (search(rival)[text] == truth).mean() < SOLVED:
+                hypothesis, start = Hypothesis(problem, Language.of("en")), time.perf_counter()
+                while (search(hypothesis)[text] == truth).mean() < SOLVED:
                     pass
                 seconds[who].append(time.perf_counter() - start)
         slow, fast = (np.mean(taken[1:]) for taken in seconds.values())
@@ -101,16 +104,16 @@ def annealer_() -> None:
 
 def threads() -> None:
     """The same restarts on Zodiac-340, on one thread and on two."""
-    puzzle, _ = _puzzle("z340_untransposed")
+    problem, _ = _problem("z340_untransposed")
     ratios = []
     for _ in range(9):
         seconds = []
         for jobs in (1, 2):
-            rival, start = Rival(puzzle), time.perf_counter()
+            hypothesis, start = Hypothesis(problem, Language.of("en")), time.perf_counter()
             with restart_stream(np.random.default_rng(0), jobs) as run:
                 for _ in range(4):
-                    lengths = [rival.plan() for _ in range(16)]
-                    list(run([partial(puzzle.attempt, n, stop=lambda: False) for n in lengths]))
+                    lengths = [hypothesis.plan() for _ in range(16)]
+                    list(run([partial(problem.restart, n, stop=lambda: False) for n in lengths]))
             seconds.append(time.perf_counter() - start)
         ratios.append(seconds[0] / seconds[1])
     print(
@@ -146,12 +149,12 @@ def length() -> None:
         model = up.Decipherer("en").fit(plain.translate(key))
         whole = time.perf_counter() - began
         cipher, clues = read_with_clues(plain.translate(key), *[None] * 5)
-        accounts = accounts_of(cipher, [Language.of("en")], None, clues)
+        hypotheses = hypotheses_of(cipher, [Language.of("en")], None, clues)
         seconds = []
         for rng in map(np.random.default_rng, range(12)):  # the first counts the text
-            contest = Contest([Rival(a.rival.puzzle, a.rival.handicap) for a in accounts])
+            fresh = [Hypothesis(h.problem, h.language, h.complexity_penalty) for h in hypotheses]
             began = time.perf_counter()
-            solve(contest, 5, rng, count_jobs(None), lambda _: None)
+            RestartSearch(fresh).run(5, rng, count_jobs(None))
             seconds.append(time.perf_counter() - began)
         search = np.median(seconds[1:])
         error = ciphers.Case("", plain).error(model.plaintext_)

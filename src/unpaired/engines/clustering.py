@@ -1,4 +1,4 @@
-"""Groups of similar items, found without the prior."""
+"""PCA and k-means: groups of similar items, found without the prior."""
 
 import math
 import warnings
@@ -18,6 +18,8 @@ from unpaired.core.scaling import centre_and_spread, sample_of
 DIMENSIONS = 40  # later components are mostly noise, which blurs distances
 FIT_ITEMS = 20_000  # about a hundred for each centre
 SIDE = 32  # larger images are thinned to about this many pixels a side
+BLUR = 0.8  # pixels at that size, and less in a tiny image, whose strokes it would merge
+KMEANS_STEPS = 30  # trades time against settled centres, which are only a start
 FEW_DIMENSIONS = 8  # with no more than these, direction alone loses too much
 
 
@@ -47,7 +49,7 @@ def views(points: Floats) -> list[Floats]:
 
 def cluster(points: Floats, count: int, rng: np.random.Generator) -> Ints:
     """The k-means cluster of each point."""
-    kmeans = KMeans(count, n_init=1, max_iter=30, random_state=_seed(rng))
+    kmeans = KMeans(count, n_init=1, max_iter=KMEANS_STEPS, random_state=_seed(rng))
     # Threads would add up the centres in a different order each time.
     with threadpool_limits(1, user_api="openmp"), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct items than clusters
@@ -64,7 +66,7 @@ def _blurred(batch: Floats) -> Floats:
         batch = np.moveaxis(batch, -1, 1)
     side = math.sqrt(image[1] * image[2])
     step = max(1, round(side / SIDE))
-    blurred: Floats = gaussian_filter(batch, step * min(0.8, side / 16), axes=(-2, -1))
+    blurred: Floats = gaussian_filter(batch, step * min(BLUR, side / 16), axes=(-2, -1))
     return blurred[..., ::step, ::step]
 
 

@@ -5,7 +5,7 @@ could fill one of its places. Adding up a symbol's rows scores all its letters i
 instructions, and one of them is drawn (Gibbs sampling). Nothing is proposed and then rejected.
 
 Where a symbol occurs twice in one n-gram, each place is scored with the other as it stands. That
-is only approximate; ``automaton.refine`` finishes a key exactly.
+is only approximate; ``automaton.hill_climb`` finishes a key exactly.
 """
 
 from typing import NamedTuple
@@ -16,15 +16,15 @@ from unpaired.core.arrays import Floats, Ints
 from unpaired.kernels.lanes import NARROW_LANES, add, as_floats, fill, load, peak, rough_log, times
 from unpaired.kernels.runtime import kernel
 
-MAX_ORDER = 4
+MAX_ORDER = 4  # a dense table of longer n-grams would fall out of the cache
 MAX_LETTERS = 256  # as limits.CIPHER_LETTERS, which numba's cache would not see change
-NATS_A_UNIT = 1 / 16
+NATS_A_UNIT = 1 / 16  # so that a byte holds a cost of up to 16 nats
 
 _DIGITS = MAX_ORDER - 1  # a row's number is the letters around its place, read in base K
 _ROWS_A_SUM = np.uint64(256)  # so many bytes cannot overflow 16 bits
 # From MAX_LETTERS - l on: 0.4 for each letter, less 1 for the letter l that the symbol leaves.
 _JOINING = (0.4 - (np.arange(2 * MAX_LETTERS) == MAX_LETTERS)).astype(np.float32)
-_NOISE_BITS = 12
+_NOISE_BITS = 12  # a table of this size stays in the first-level cache
 # The largest of scores plus Gumbel noise is a draw from their softmax. A random stretch of a
 # fixed table is as good as fresh noise here, and needs no logarithm.
 _NOISE = np.random.default_rng(0).gumbel(size=2**_NOISE_BITS + NARROW_LANES).astype(np.float32)
@@ -78,14 +78,14 @@ def anneal(
     key: Ints,
     temperatures: Floats,
     seed: int,
-    votes: Floats,
+    draws: Floats,
 ) -> Ints:
     """Redraw each ``free`` symbol of ``key`` at each temperature; return the key after each.
 
     A letter's score is the n-grams' log-probability, plus ``bias[symbol, letter]``, plus the
     log-probability of the symbols given the letters: without that, every symbol would become a
     common letter. That term also keeps a key nearly one-to-one where the cipher is. The draws
-    are counted in ``votes``.
+    are counted in ``draws``.
     """
     order, contexts, width = rows.shape
     cells, strides = rows.reshape(-1), width * size ** np.arange(_DIGITS)
@@ -97,7 +97,7 @@ def anneal(
         letter_mass[letter] += mass[symbol]
         offsets[_DIGITS * symbol : _DIGITS * (symbol + 1)] = letter * strides
     state, one = np.uint64(seed), np.uint64(1)
-    trail = np.empty((len(temperatures), len(key)), np.uint8)
+    visited = np.empty((len(temperatures), len(key)), np.uint8)
     for sweep, temperature in enumerate(temperatures):
         for symbol in free:
             own, old, best = mass[symbol], key[symbol], np.float32(-np.inf)
@@ -116,21 +116,21 @@ def anneal(
                 # cost, which is close to m log(n + 0.4 m) and a constant.
                 joined = times(load(_JOINING, (MAX_LETTERS - old + lane,)), fill(own))
                 shared = rough_log(add(load(letter_mass, (lane,)), joined))
+                # Knuth's linear congruential generator picks the stretch of noise.
                 state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
                 noise = load(_NOISE, (state >> np.uint64(64 - _NOISE_BITS),))
                 score = add(score, times(noise, fill(temperature)))
                 winner, top = peak(add(score, times(shared, fill(-own))))
                 if top > best:
                     choice, best = lane + winner, top
-            votes[symbol, np.uint64(choice)] += 1
+            draws[symbol, np.uint64(choice)] += 1
             if choice != old:
                 key[symbol] = choice
                 letter_mass[old] -= own
                 letter_mass[np.uint64(choice)] += own
                 for digit in range(_DIGITS):
-                    offsets[np.uint64(_DIGITS) * symbol + np.uint64(digit)] = (
-                        choice * strides[digit]
-                    )
+                    at = np.uint64(_DIGITS) * symbol + np.uint64(digit)
+                    offsets[at] = choice * strides[digit]
         for each in range(len(key)):
-            trail[sweep, each] = key[each]
-    return trail
+            visited[sweep, each] = key[each]
+    return visited

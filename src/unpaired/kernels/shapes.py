@@ -1,17 +1,18 @@
-"""Describing glyphs, and finding the nearest."""
+"""Histograms of oriented gradients for glyphs, and the search for their nearest templates."""
 
 import numpy as np
 
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.kernels.runtime import kernel
 
-GRID, DIRECTIONS = 6, 8
+GRID = 6  # cells a side; more would tell finer shapes apart, and also prints of one shape
+DIRECTIONS = 8  # bins of the gradient's angle, which is shared between the nearest two
 FEATURES = GRID * GRID * DIRECTIONS
 SPREADS = 1.9  # standard deviations from the grid's middle to its edge
 LENGTH = 600.0  # of a vector of features, which keeps each within a byte
 
 
-def slopes_at(dark: Array, x: Ints, y: Ints) -> tuple[Floats, Floats]:
+def gradients_at(dark: Array, x: Ints, y: Ints) -> tuple[Floats, Floats]:
     """The gradient of the blurred ink, at these pixels alone."""
     padded = np.pad(dark, 2)
     window = np.add.outer(np.arange(5) * padded.shape[1], np.arange(5)).ravel()
@@ -21,7 +22,7 @@ def slopes_at(dark: Array, x: Ints, y: Ints) -> tuple[Floats, Floats]:
 
 
 @kernel
-def edge_histograms(edges: Floats, ranges: Ints, frames: Floats) -> Array:
+def gradient_histograms(edges: Floats, ranges: Ints, frames: Floats) -> Array:
     """For each range of ``edges`` (x, y and the slope), how much edge faces each way, and where.
 
     The grid is laid by the range's frame (centre and spreads). Square roots even out the noise.
@@ -51,9 +52,8 @@ def edge_histograms(edges: Floats, ranges: Ints, frames: Floats) -> Array:
         for row in range(GRID):
             for column in range(GRID):
                 for way in range(DIRECTIONS):
-                    result[at, feature] = min(
-                        LENGTH * np.sqrt(cells[row, column, way] / total), 255
-                    )
+                    value = LENGTH * np.sqrt(cells[row, column, way] / total)
+                    result[at, feature] = min(value, 255)
                     feature += 1
     return result
 

@@ -88,7 +88,7 @@ def _automaton_of(table: CountTable) -> Automaton:
 
     arcs = np.empty(nodes + contexts, ARC)
     arcs["to"] = np.concatenate([np.arange(contexts), suffixes[contexts:], backed_off])
-    arcs["gain"] = np.log(np.concatenate([probs[1], probs[0, :contexts]]))
+    arcs["log_prob"] = np.log(np.concatenate([probs[1], probs[0, :contexts]]))
 
     words = -(-size // WORD)
     cells = parents[1:] * words + symbols[1:] // WORD

@@ -141,18 +141,22 @@ def test_binary_data_is_refused(seed):
         decode(np.random.default_rng(seed).bytes(100 * (1 + seed)), prose=False)
 
 
-def test_any_text_is_read_or_refused_and_keeps_its_symbols():
+def test_any_text_with_a_letter_is_read_and_keeps_its_symbols():
     rng, characters = np.random.default_rng(0), list('aAbB01 ,;|\n\t-/.#:(é"İ')
-    for _ in range(1500):
-        pool = rng.choice(characters, rng.integers(1, 8))
-        text = "".join(rng.choice(pool, rng.integers(40)))
+    texts = ["".join(rng.choice(rng.choice(characters, 1 + n % 7), n % 40)) for n in range(1500)]
+    refused = []
+    for text in texts:
         try:
             cipher = Ciphertext.of(*cut(text, None, None))
         except InputError:
+            refused.append(text)
             continue
         assert len(cipher.codes(breaks=False)) == cipher.count > 0
         spaced = cipher.with_spaces(rng.random(cipher.count) < 0.3)
         assert spaced.codes(breaks=False).tolist() == cipher.codes(breaks=False).tolist()
+    assert "" in refused
+    # A line that starts with # may be a header.
+    assert [text for text in refused if re.search(r"\w", re.sub("#.*", "", text))] == []
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv"])

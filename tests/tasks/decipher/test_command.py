@@ -11,7 +11,7 @@ import unpaired as up
 from commands import run
 from enciphered import KEY, LETTERS, PROSE, SPACED, homophonic, right, simple
 from unpaired.cli import main
-from unpaired.engines.substitution import deciphering
+from unpaired.engines.substitution import search
 
 
 @pytest.fixture(autouse=True)
@@ -98,7 +98,7 @@ def test_ctrl_c_prints_the_best_so_far(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(deciphering, "_shuffled_gain", interrupt)
+    monkeypatch.setattr(search, "permutation_test", interrupt)
     result = run("decipher c.txt --prior en", 130)
     assert result.stdout == PROSE + "\n"
     assert "Verdict: partial" in result.stderr

@@ -4,7 +4,7 @@ from sklearn.base import clone
 
 import unpaired as up
 from enciphered import ALPHABET, KEY, LETTERS, PROSE, SPACED, homophonic, in_rows, right, simple
-from unpaired.engines.substitution.contest import Contest
+from unpaired.engines.substitution.search import RestartSearch
 from unpaired.priors import cache
 
 AMPLE = 120  # seconds, which searches that end in agreement never use
@@ -190,13 +190,13 @@ def test_running_out_of_time_is_not_agreement():
 
 
 def test_an_interrupt_leaves_the_best_key_so_far(monkeypatch):
-    def interrupted(contest, rival, attempt, late):
-        rival.record(attempt)
-        contest.curve.append(0.0)
-        if len(contest.curve) == 4:
+    def interrupted(search, hypothesis, result, late):
+        hypothesis.record(result)
+        search.curve.append(0.0)
+        if len(search.curve) == 4:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Contest, "_record", interrupted)
+    monkeypatch.setattr(RestartSearch, "_record", interrupted)
     model = up.Decipherer("en")
     with pytest.raises(KeyboardInterrupt):
         model.fit(simple(PROSE))

@@ -154,7 +154,7 @@ def test_the_command_reads_and_refuses(book, tmp_path, monkeypatch):
     book[0][0].save("a.tif", save_all=True, append_images=book[0][1:2])
     run("read a.tif --prior en -o out --save m.model")
     assert error([Path("out/a-0002.txt").read_text()], book[1][1:2], "spaced") < 0.05
-    monkeypatch.setattr("unpaired.engines.substitution.first_names.SECONDS", 2)
+    monkeypatch.setattr("unpaired.engines.substitution.initial_labels.SECONDS", 2)
     run("read a.tif --prior de -o wrong", 3)
     Image.new("L", (600, 600), 255).save("blank.png")
     assert "blank.png" in run("read blank.png --prior en --report r.html", 3).stderr

@@ -171,7 +171,7 @@ def test_a_damaged_page_is_named():
 
 @pytest.mark.parametrize(("fonts", "fault"), [(FONTS, "removed"), ([None] * 3, "scrambled")])
 def test_a_language_with_no_prior_leaves_its_fonts(fonts, fault, monkeypatch):
-    monkeypatch.setattr("unpaired.engines.substitution.first_names.SECONDS", 2)
+    monkeypatch.setattr("unpaired.engines.substitution.initial_labels.SECONDS", 2)
     rng = np.random.default_rng(0)
     syllables = [c + v for c in "kjzvwhy" for v in ("aa", "u", "yi", "o")]
     words = ("".join(rng.choice(syllables, rng.integers(1, 5))) for _ in range(500))
@@ -234,7 +234,7 @@ def test_a_file_that_will_not_do_is_explained(spoil, message):
 
 
 def test_text_cannot_become_a_pdf_and_that_is_said_first(monkeypatch):
-    monkeypatch.delattr("unpaired.tasks.repair.model.Examination")
+    monkeypatch.delattr("unpaired.tasks.repair.model.Diagnosis")
     Path("in.txt").write_text("(cid:12)(cid:13)")
     assert "end it in .txt" in run("repair in.txt -o out.pdf", 2).stderr
 

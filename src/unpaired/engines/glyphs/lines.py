@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.engines.glyphs.ink import Ink
+from unpaired.engines.glyphs.components import Components
 
 TALLEST, WIDEST, SPECK = 4.0, 16.0, 0.011  # a blot past these, the last an area, is no letter
 LETTER = 0.55  # the least height of the blots that mark out a line
@@ -63,7 +63,7 @@ class Lines:
     skew: float
 
 
-def find_lines(ink: Ink, unit: float) -> Lines | None:
+def find_lines(ink: Components, unit: float) -> Lines | None:
     kept = _could_be_type(ink, unit)
     left, top, right, bottom = ink.boxes.T / unit
     if not (letters := kept & (bottom - top > LETTER)).any():
@@ -104,7 +104,7 @@ def turned(x: Floats, y: Floats, angle: float) -> tuple[Floats, Floats]:
     return x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
 
 
-def _could_be_type(ink: Ink, unit: float) -> Array:
+def _could_be_type(ink: Components, unit: float) -> Array:
     left, top, right, bottom = ink.boxes.T / unit
     width, height = right - left, bottom - top
     area = np.bincount(ink.labels[ink.labels > 0], minlength=len(width) + 1)[1:] / unit**2

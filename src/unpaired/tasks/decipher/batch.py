@@ -9,7 +9,7 @@ from unpaired.core.atomic import write_atomically
 from unpaired.core.errors import InputError
 from unpaired.core.parallel import count_jobs, spread
 from unpaired.core.progress import progress_bar
-from unpaired.tasks.decipher.model import Decipherer
+from unpaired.tasks.decipher.model import Decipherer, Decipherment
 from unpaired.tasks.decipher.notation import body_of
 from unpaired.tasks.decipher.results import OVERRULE, findings_of
 from unpaired.ui.delivery import Delivery
@@ -32,8 +32,9 @@ def solve_lines(
             own.fit(line, **clues)
         except InputError as error:  # one bad line does not cost the others
             return {"line": number, "verdict": "not_identified", "output": "", "error": str(error)}
-        found = own.report_.to_dict() | findings_of(own, own._solved)
-        return {"line": number, **found, "read_as": str(own._key.notation)}
+        solved = Decipherment.solved_by(own)
+        found = solved.report.to_dict() | findings_of(own, solved)
+        return {"line": number, **found, "read_as": str(solved.plaintext.key.notation)}
 
     output, written = delivery.output, []
     is_json_file = output is not None and output.suffix.lower() == ".jsonl"

@@ -1,7 +1,7 @@
 """What the user knows of a cipher, and the keys which that leaves."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -10,8 +10,8 @@ import numpy as np
 from unpaired.core.alphabet import Alphabet
 from unpaired.core.arrays import Ints
 from unpaired.core.errors import InputError
-from unpaired.engines.substitution.annealing import Crib, Puzzle
-from unpaired.engines.substitution.digest import Digest
+from unpaired.engines.substitution.counts import CipherCounts
+from unpaired.engines.substitution.problem import Crib, SubstitutionProblem
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.forms import in_form
 from unpaired.tasks.decipher.ciphertext import Ciphertext
@@ -60,35 +60,32 @@ class Clues:
         """The known letters by their numbers."""
         return {symbol: _number(letter, alphabet) for symbol, letter in self.known.items()}
 
-    def puzzle(
-        self, symbols: list[str], digest: Digest, prior: CompiledPrior, simple: bool
-    ) -> Puzzle:
+    def problem(
+        self, symbols: list[str], counts: CipherCounts, prior: CompiledPrior, simple: bool
+    ) -> SubstitutionProblem:
         """The search that these clues leave. It is an InputError if they leave no key."""
-        allowed = np.ones((digest.symbols, len(prior.alphabet)), bool)
+        allowed = np.ones((counts.symbols, len(prior.alphabet)), bool)
         numbers, known = {s: n for n, s in enumerate(symbols)}, self.letters_in(prior.alphabet)
         if simple:
             _check_distinct(known, prior.alphabet)
             allowed[:, list(known.values())] = False
         pins = {numbers[symbol]: letter for symbol, letter in known.items() if symbol in numbers}
-        if has_breaks := digest.symbols > len(symbols):
+        if has_breaks := counts.symbols > len(symbols):
             assert prior.space is not None
             if simple and prior.space in pins.values():
                 raise InputError(f"a known symbol is a space, beside the word breaks; {SIMPLE_FIX}")
             allowed[:, prior.space], pins[len(symbols)] = False, prior.space
-        puzzle = Puzzle(digest, prior, allowed, simple).pinned(
-            *np.array(list(pins.items()), int).reshape(-1, 2).T
-        )
+        pinned = np.array(list(pins.items()), int).reshape(-1, 2).T
+        problem = SubstitutionProblem(counts, prior, allowed, simple).pinned(*pinned)
         spare = len(prior.alphabet) - len({*known.values(), *pins.values()})
-        if simple and digest.symbols - len(pins) > spare:
+        if simple and counts.symbols - len(pins) > spare:
             raise InputError(
                 f"{len(set(symbols) | set(known))} different symbols are too many for a simple "
                 f"cipher of {len(prior.alphabet) - has_breaks} letters; check how it was read, "
                 "name any nulls, or let the kind be homophonic"
             )
-        cribs = [_crib(text, puzzle) for text in self.cribs]
-        return Puzzle(
-            digest, prior, puzzle.allowed, simple, sorted(cribs, key=lambda c: len(c.places))
-        )
+        cribs = [_crib(text, problem) for text in self.cribs]
+        return replace(problem, cribs=sorted(cribs, key=lambda crib: len(crib.places)))
 
 
 def read_with_clues(
@@ -157,21 +154,23 @@ def _check_distinct(known: dict[str, int], alphabet: Alphabet) -> None:
             )
 
 
-def _crib(text: str, puzzle: Puzzle) -> Crib:
+def _crib(text: str, problem: SubstitutionProblem) -> Crib:
     """The crib, with each place where its letters repeat as the symbols do."""
-    alphabet, symbols = puzzle.prior.alphabet, puzzle.digest.text
+    alphabet, symbols = problem.prior.alphabet, problem.cipher.text
     if alphabet.unit != "characters":
         spelled = text.split()
     elif set(text) <= set(alphabet.symbols):
         spelled = list(text)
     else:
-        spelled = list(in_form(text, "letters" if puzzle.prior.space is None else "spaced").strip())
+        spelled = list(
+            in_form(text, "letters" if problem.prior.space is None else "spaced").strip()
+        )
     letters: Ints = np.array([_number(letter, alphabet) for letter in spelled], int)
     places = np.arange(len(symbols) - len(letters) + 1)
     for i, letter in enumerate(letters):
-        places = places[puzzle.allowed[symbols[places + i], letter]]
+        places = places[problem.allowed[symbols[places + i], letter]]
         for j in range(i):
-            if letters[j] != letter or puzzle.one_to_one:
+            if letters[j] != letter or problem.one_to_one:
                 same = symbols[places + i] == symbols[places + j]
                 places = places[same == (letters[j] == letter)]
     if not (len(letters) and len(places)):

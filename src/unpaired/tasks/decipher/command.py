@@ -67,7 +67,7 @@ def decipher(
     """
     from unpaired.io.keys import read_key
     from unpaired.tasks.decipher import batch, results
-    from unpaired.tasks.decipher.model import Decipherer
+    from unpaired.tasks.decipher.model import Decipherer, Decipherment
 
     delivery = Delivery.out_of(settings)
     if lines and (delivery.save or delivery.report):
@@ -85,15 +85,17 @@ def decipher(
             model.fit(text, **clues)
     finally:
         if hasattr(model, "report_"):  # as it has after an interrupt, too
-            results.deliver(model, name, model._solved, delivery, f" ({results.OVERRULE})")
+            solved = Decipherment.solved_by(model)
+            results.deliver(model, name, solved, delivery, f" ({results.OVERRULE})")
     exit_by(model.report_.verdict)
 
 
 def apply(model: Any, path: Path, delivery: Delivery, sources: list[Path]) -> None:
     from unpaired.tasks.decipher import results
+    from unpaired.tasks.decipher.model import Decipherment
 
     delivery.check(results.SUFFIXES, sources)
     name, text = results.read_cipher(path)
     with naming(name):
-        plaintext = model._apply(text)
-    exit_by(results.deliver(model, name, plaintext, delivery))
+        result = Decipherment.of(model, text)
+    exit_by(results.deliver(model, name, result, delivery))

@@ -1,47 +1,41 @@
 """One key from many restarts, with a confidence for each symbol."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from unpaired.core.arrays import Floats, Ints
-from unpaired.engines.substitution.annealing import Attempt
-from unpaired.engines.substitution.contest import Rival, is_clear
+from unpaired.engines.substitution.problem import RestartResult
+from unpaired.engines.substitution.search import Hypothesis
 
-# No prior fits a text as well as it claims to, so its odds are taken at a discount.
-DISCOUNT = 1.5
-UNCLEAR_DISCOUNT = 2.5  # and the restarts have met only some of the rival keys
+# No prior fits a text as well as it claims to, so its scores are tempered.
+TEMPERATURE = 1.5
+UNCLEAR_TEMPERATURE = 2.5  # and the restarts have met only some of the competing keys
 SPREAD = 1.2  # nats, times the root of the number of symbols, within which scores are luck
 
 
-class Solution(NamedTuple):
-    key: Ints
-    confidence: Floats
-
-
-def consensus(rival: Rival, best: Attempt) -> Solution:
+def consensus(hypothesis: Hypothesis) -> tuple[Ints, Floats]:
     """The best key, or where no restart has solved a homophonic cipher, the restarts' vote."""
-    if is_clear(best) or rival.puzzle.one_to_one or rival.puzzle.cribs:
-        return Solution(best.key, _confidence(best, rival.attempts + rival.neighbours))
+    best = hypothesis.best
+    if best.is_clear or hypothesis.problem.one_to_one or hypothesis.problem.cribs:
+        return best.key, _confidence(best, hypothesis.results + hypothesis.neighbours)
     # The top score is then mostly luck, while the letters that many restarts lean to are often
     # right.
-    scores = np.array([attempt.score for attempt in rival.attempts])
+    scores = np.array([result.score for result in hypothesis.results])
     weights = _softmax(scores / (SPREAD * np.sqrt(len(best.key))))
-    votes, ends = np.zeros((2, *best.votes.shape))
-    for weight, attempt in zip(weights, rival.attempts, strict=True):
-        votes += weight * attempt.votes
-        ends[np.arange(len(ends)), attempt.key] += weight
-    shares = votes / votes.sum(axis=1, keepdims=True).clip(min=1e-30) + ends / 2
-    return Solution(shares.argmax(axis=1), shares.max(axis=1) / shares.sum(axis=1))
+    draws, ends = np.zeros((2, *best.draws.shape))
+    for weight, result in zip(weights, hypothesis.results, strict=True):
+        draws += weight * result.draws
+        ends[np.arange(len(ends)), result.key] += weight
+    shares = draws / draws.sum(axis=1, keepdims=True).clip(min=1e-30) + ends / 2
+    return shares.argmax(axis=1), shares.max(axis=1) / shares.sum(axis=1)
 
 
-def _confidence(best: Attempt, attempts: list[Attempt]) -> Floats:
+def _confidence(best: RestartResult, results: list[RestartResult]) -> Floats:
     """A letter's share against single changes to the key, or against other restarts' keys."""
-    alone = _softmax(best.odds / DISCOUNT)[np.arange(len(best.key)), best.key]
-    distinct = {attempt.key.tobytes(): attempt for attempt in [*attempts, best]}.values()
-    discount = DISCOUNT if is_clear(best) else UNCLEAR_DISCOUNT
-    weights = _softmax(np.array([attempt.score for attempt in distinct]) / discount)
-    together = weights @ (np.array([attempt.key for attempt in distinct]) == best.key)
+    alone = _softmax(best.deltas / TEMPERATURE)[np.arange(len(best.key)), best.key]
+    distinct = {result.key.tobytes(): result for result in [*results, best]}.values()
+    temperature = TEMPERATURE if best.is_clear else UNCLEAR_TEMPERATURE
+    weights = _softmax(np.array([result.score for result in distinct]) / temperature)
+    together = weights @ (np.array([result.key for result in distinct]) == best.key)
     return np.asarray(np.minimum(alone, together))
 
 

@@ -10,7 +10,7 @@ from unpaired.core.alphabet import DOUBT, as_symbols
 from unpaired.core.arrays import Array
 from unpaired.core.errors import InputError, refuse_file_name
 from unpaired.io.keys import Entry
-from unpaired.kernels.automaton import word_starts
+from unpaired.kernels.automaton import segment_words
 from unpaired.priors.forms import in_form
 from unpaired.priors.language import Language
 from unpaired.tasks.decipher.ciphertext import Ciphertext
@@ -19,6 +19,7 @@ from unpaired.tasks.decipher.notation import Notation, body_of
 
 @dataclass(frozen=True)
 class Plaintext:
+    key: "Key"
     cipher: Ciphertext
     """With word spaces, whether its own or restored."""
     entries: list[Entry]
@@ -71,7 +72,7 @@ class Key:
         letters = [entry.letter for entry in entries]
         if cipher.notation.spaces == "ignore" and " " not in letters:
             cipher = self._with_spaces(cipher, letters)
-        return Plaintext(cipher, entries)
+        return Plaintext(self, cipher, entries)
 
     def _with_spaces(self, cipher: Ciphertext, letters: list[Any]) -> Ciphertext:
         spaced = self.language.in_form("spaced")
@@ -81,7 +82,7 @@ class Key:
         stand_in = np.argsort(spaced.frequencies)[-2]  # the commonest after the space
         key = np.array([numbers.get(letter, stand_in) for letter in letters], np.uint8)
         text = key[cipher.codes(breaks=False)]
-        return cipher.with_spaces(word_starts(spaced.automaton, text, spaced.space))
+        return cipher.with_spaces(segment_words(spaced.automaton, text, spaced.space))
 
 
 def cut(ciphertext: Any, split: str | None, spaces: str | None) -> tuple[str | list[str], Notation]:

@@ -1,6 +1,6 @@
 """Solving a substitution cipher."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,20 +12,40 @@ from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.parallel import count_jobs, generator
 from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
-from unpaired.engines.substitution.contest import Contest
-from unpaired.engines.substitution.deciphering import solve
+from unpaired.engines.substitution.search import RestartSearch
 from unpaired.io.keys import Entry
 from unpaired.priors import bundled
 from unpaired.priors.language import Language
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.clues import Clues, read_with_clues
 from unpaired.tasks.decipher.consensus import consensus
+from unpaired.tasks.decipher.hypotheses import KINDS, hypotheses_of
 from unpaired.tasks.decipher.key import Key, Plaintext
 from unpaired.tasks.decipher.notation import SPACES, SPLITS, Notation
-from unpaired.tasks.decipher.rivals import KINDS, Account, accounts_of
-from unpaired.tasks.decipher.verdict import Outcome, judge_more
+from unpaired.tasks.decipher.verdict import judge, judge_more
 
 SAVED_NOTATION = ("split", "spaces", "punctuated")  # the keys of format 1
+
+
+@dataclass(frozen=True)
+class Decipherment:
+    """A text in a model's key with the verdict on it, which is what commands and views show."""
+
+    plaintext: Plaintext
+    report: Report
+
+    @classmethod
+    def solved_by(cls, model: "Decipherer") -> Self:
+        """Of the cipher that the model was fitted on."""
+        return cls(model._solved, model.report_)
+
+    @classmethod
+    def of(cls, model: "Decipherer", ciphertext: Any) -> Self:
+        """Of any text. If it is new, the report also says whether the key suits it."""
+        plaintext, report = model._apply(ciphertext), model.report_
+        if plaintext.text != model.plaintext_:
+            report = replace(report, evidence=[judge_more(plaintext), *report.evidence])
+        return cls(plaintext, report)
 
 
 class Decipherer(Estimator):
@@ -65,6 +85,12 @@ class Decipherer(Estimator):
         The language's code (``None`` for a prior of your own) and the kind of cipher.
     report_
         The verdict and its evidence.
+
+    Examples
+    --------
+    >>> cipher = "Zrrg zr ng gur byq zvyy nsgre qnex, naq oevat gur yrggref jvgu lbh."
+    >>> up.Decipherer("en").fit(cipher).plaintext_
+    'Meet me at the old mill after dark, and bring the letters with you.'
     """
 
     def __init__(
@@ -91,11 +117,32 @@ class Decipherer(Estimator):
         self.progress = progress
 
     def fit(self, ciphertext: Any, y: None = None, *, known: Any = None, cribs: Any = None) -> Self:
-        """Solve ``ciphertext``: a string as it was typed, or a sequence of symbols.
+        """Solve a cipher. After a ``KeyboardInterrupt`` the model holds the best key so far.
 
-        ``known`` maps symbols to letters, or runs of symbols to words. ``cribs`` are words that
-        are somewhere in the plaintext. After a ``KeyboardInterrupt`` the model holds the best key
-        so far.
+        Parameters
+        ----------
+        ciphertext
+            A string as it was typed, or a sequence of symbols.
+        y
+            Ignored.
+        known
+            Maps symbols to letters, or runs of symbols to words.
+        cribs
+            Words that are somewhere in the plaintext.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        InputError
+            If there are no symbols or too many, or no key can satisfy ``known`` and ``cribs``.
+
+        Examples
+        --------
+        >>> up.Decipherer("en", time=0.2).fit("nggnpx ng qnja", cribs=["attack"]).key_["x"]
+        'k'
         """
         seconds, jobs = positive_number("time", self.time), count_jobs(self.jobs)
         kind = None if self.kind is None else one_of("kind", self.kind, KINDS)
@@ -105,15 +152,14 @@ class Decipherer(Estimator):
             ciphertext, self.split, self.spaces, known, cribs, self.nulls
         )
         integers = not isinstance(ciphertext, str) and as_symbols(ciphertext).dtype.kind == "i"
-        accounts = accounts_of(cipher, languages, kind, clues)
-        contest = Contest([account.rival for account in accounts])
+        search = RestartSearch(hypotheses_of(cipher, languages, kind, clues))
         try:
             with progress_bar("Searching", 100, self.progress) as bar:
-                solve(contest, seconds, rng, jobs, lambda share: bar.update(100 * share - bar.n))
+                search.run(seconds, rng, jobs, lambda share: bar.update(100 * share - bar.n))
         finally:
-            if contest.has_key:  # as it may have after an interrupt, too
-                self._adopt(contest, accounts, cipher, clues, integers)
-        if not contest.has_key:
+            if search.has_key:  # as it may have after an interrupt, too
+                self._adopt(search, cipher, clues, integers)
+        if not search.has_key:
             raise InputError("no key was found that has all the cribs; leave one out")
         return self
 
@@ -127,7 +173,29 @@ class Decipherer(Estimator):
         return {entry.symbol: entry.confidence for entry in self._fitted_key().entries}
 
     def predict(self, ciphertext: Any) -> str:
-        """More text in the same key, as plain text. A symbol that the key lacks becomes U+FFFD."""
+        """Decipher more text in the same key.
+
+        Parameters
+        ----------
+        ciphertext
+            Written as the cipher that was solved is.
+
+        Returns
+        -------
+        str
+            The plaintext. A symbol that the key lacks becomes U+FFFD.
+
+        Raises
+        ------
+        InputError
+            If there has been no fit, or the text has no symbols.
+
+        Examples
+        --------
+        >>> model = up.Decipherer("en").fit("nggnpx ng qnja", known={"nggnpxqja": "attackdwn"})
+        >>> model.predict("jnag n png")
+        'want a cat'
+        """
         return self._apply(ciphertext).text
 
     def _contents(self) -> Contents:
@@ -160,16 +228,10 @@ class Decipherer(Estimator):
         return model
 
     def _adopt(
-        self,
-        contest: Contest,
-        accounts: list[Account],
-        cipher: Ciphertext,
-        clues: Clues,
-        integers: bool,
+        self, search: RestartSearch, cipher: Ciphertext, clues: Clues, integers: bool
     ) -> None:
-        language, kind, leader = next(a for a in accounts if a.rival is contest.leader)
-        assert leader.best
-        solution, alphabet = consensus(leader, leader.best), leader.puzzle.prior.alphabet
+        leader, alphabet = search.leader, search.leader.problem.prior.alphabet
+        key, confidence = (values[: len(cipher.symbols)] for values in consensus(leader))
 
         def name(symbol: str) -> Symbol:
             if integers and symbol.lstrip("-").isdecimal():
@@ -177,25 +239,19 @@ class Decipherer(Estimator):
             return symbol.upper() if cipher.in_capitals and len(symbol.upper()) == 1 else symbol
 
         symbols = list(map(name, cipher.symbols))
-        found = zip(symbols, *solution, np.bincount(cipher.codes(breaks=False)), strict=False)
+        letters, times = [alphabet.symbols[n] for n in key], np.bincount(cipher.codes(breaks=False))
         absent = {s: n for s, n in clues.letters_in(alphabet).items() if s not in cipher.symbols}
-        entries = [
-            *(
-                Entry(s, alphabet.symbols[n], float(sure), int(times))
-                for s, n, sure, times in found
-            ),
-            *(Entry(name(symbol), alphabet.symbols[n], 1.0, 0) for symbol, n in absent.items()),
-            *(Entry(name(symbol), "", 1.0, 0) for symbol in sorted(clues.nulls)),
-        ]
-        self._key = Key(entries, language, cipher.notation)
+        entries = list(map(Entry, symbols, letters, confidence.tolist(), times.tolist()))
+        entries += [Entry(name(s), alphabet.symbols[n], 1.0, 0) for s, n in absent.items()]
+        entries += [Entry(name(null), "", 1.0, 0) for null in sorted(clues.nulls)]
+        self._key = Key(entries, leader.language, cipher.notation)
         self._solved = self._key.apply(cipher)
-        self.language_, self.kind_, self.plaintext_ = language.code, kind, self._solved.text
+        self.language_, self.plaintext_ = leader.language.code, self._solved.text
+        self.kind_ = "simple" if leader.problem.one_to_one else "homophonic"
         notes = [f"Known, but not in this text: {' '.join(map(show, absent))}."] if absent else []
         if unused := sorted(clues.nulls - cipher.dropped):
             notes.append(f"Named as nulls, but not in this text: {' '.join(map(show, unused))}.")
-        has_clues = bool(clues.known or clues.cribs)
-        outcome = Outcome(contest, leader.best, solution, symbols, language, has_clues)
-        self.report_ = outcome.report(notes)
+        self.report_ = judge(search, symbols, confidence, bool(clues.known or clues.cribs), notes)
 
     def _fitted_key(self) -> Key:
         self._check_fitted()
@@ -204,10 +260,3 @@ class Decipherer(Estimator):
     def _apply(self, ciphertext: Any) -> Plaintext:
         key = self._fitted_key()
         return key.apply(key.read(ciphertext, self.spaces))
-
-    def _report_on(self, plaintext: Plaintext) -> Report:
-        """The report of the fit, and for any other text whether the key suits it."""
-        if plaintext.text == self.plaintext_:
-            return self.report_
-        finding = judge_more(plaintext, self._key.language)
-        return replace(self.report_, evidence=[finding, *self.report_.evidence])

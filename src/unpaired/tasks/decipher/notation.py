@@ -13,7 +13,7 @@ from unpaired.core.errors import InputError, one_of
 SPLITS = ("letters", "characters", "tokens", "pairs")
 SPACES = ("words", "ignore", "symbol")
 
-_SAMPLE = 1 << 15
+_SAMPLE = 1 << 15  # characters that the notation is judged on, so that a book takes no longer
 # A row of a cipher can start with "#" too, so a header must look like words.
 _HEADER = re.compile(
     r"""^[ \t]*\#(
@@ -33,8 +33,11 @@ _CID, _NUMBER, _SINGLE, _NAME = r"\(cid:\d+\)|\S", r"\d+", r"\S+", r"[^\s,;|\"]+
 _GRID = r"\s*(?:[^\s\d|/](?: |\t| *\n\s*|$))+"  # single characters, evenly spaced
 _PUNCTUATION = set(".,;:!?'\"-‘’“”«»—–…")
 _STOPS = set(".,;:!?")
-# Of all gaps between symbols, the shares that word breaks can be.
-_FEWEST_BREAKS, _MOST_BREAKS = 0.07, 0.45
+_FEWEST_BREAKS = 0.07  # of the gaps between symbols: words of 14 letters on average
+_MOST_BREAKS = 0.45  # and of little more than one
+_ALMOST_ALL = 0.95  # of a cipher keeps to its layout; the rest may be slips or a last short row
+_MOST = 0.9  # the same for habits of writing, which have more exceptions
+_LONGEST_MEAN_WORD = 16  # symbols; runs that are longer on average are rows, not words
 _SPLIT_WORDS = {
     "letters": "letters, whatever their case and punctuation",
     "characters": "single characters",
@@ -129,14 +132,14 @@ def body_of(text: str) -> str:
 def _is_ruled(sample: str) -> bool:
     """Whether bars stand between all symbols, as in a table, and not between words."""
     cells = [cell for cell in map(str.strip, re.split(r"[|\n]", sample)) if cell]
-    return sum(bool(re.fullmatch(r".|\d{2,3}", cell)) for cell in cells) >= 0.95 * len(cells)
+    return sum(bool(re.fullmatch(r".|\d{2,3}", cell)) for cell in cells) >= _ALMOST_ALL * len(cells)
 
 
 def _is_punctuated(pieces: Sequence[str]) -> bool:
     """Whether stops and commas all end words, as they would not if they were symbols."""
     after = [then for piece, then in pairwise([*pieces, " "]) if piece in _STOPS]
     final = sum(then.isspace() or then in _PUNCTUATION for then in after)
-    return 0 < 0.9 * len(after) <= final
+    return 0 < _MOST * len(after) <= final
 
 
 def _is_letter(character: str) -> bool:
@@ -164,7 +167,7 @@ def _token_pattern(sample: str) -> str:
     if re.fullmatch(r"[\d\s,;|/.:\"\[\]-]+", sample) and re.search(r"\d", sample):
         return _NUMBER
     groups = sample.split()
-    singles = sum(len(group) == 1 for group in groups) >= 0.95 * len(groups)
+    singles = sum(len(group) == 1 for group in groups) >= _ALMOST_ALL * len(groups)
     return _SINGLE if singles and 4 * sample.count(",") < len(groups) else _NAME
 
 
@@ -175,8 +178,10 @@ def _has_tokens(sample: str) -> bool:
         return len(tokens) >= 4
     listed = sample.count(",") + sample.count(";") >= 0.6 * len(tokens)
     listed &= len(set(tokens)) <= 0.85 * len(tokens) or max(map(len, tokens)) <= 3
-    numbered = sum(bool(re.fullmatch(r"\D*\d+\D?", token)) for token in tokens) >= 0.9 * len(tokens)
-    pairs = sum(len(token) == 2 for token in tokens) >= 0.9 * len(tokens)
+    numbered = sum(bool(re.fullmatch(r"\D*\d+\D?", token)) for token in tokens) >= _MOST * len(
+        tokens
+    )
+    pairs = sum(len(token) == 2 for token in tokens) >= _MOST * len(tokens)
     return listed or numbered or pairs or (_recur(tokens) and not _repeats_itself(tokens))
 
 
@@ -215,7 +220,7 @@ def _fill_columns(tokens: list[str], gaps: list[str]) -> bool:
     """Whether the gaps pad the tokens to one width."""
     padded = zip(tokens, gaps, strict=False)
     widths = Counter(len(token + gap) for token, gap in padded if gap and "\n" not in gap)
-    return max(widths.values(), default=0) >= 0.95 * widths.total()
+    return max(widths.values(), default=0) >= _ALMOST_ALL * widths.total()
 
 
 def _could_be_breaks(marked: list[bool]) -> bool:
@@ -251,15 +256,17 @@ def _meaning_of_spaces(sample: str, split: str | None) -> str:
     groups = [len(group) for line in lines for group in line]
     if len(groups) - len(lines) < 0.5 * len(lines) or not groups:
         return "ignore"
-    inner = groups[:-1]
+    inner = groups[:-1]  # groups of one size, as of five, are not words
     if len(inner) >= 3 and Counter(inner).most_common(1)[0][1] >= 0.85 * len(inner):
         return "ignore"
     if split != "pairs" and len(sample) >= 100 and len(groups) > len(lines) + 2:
-        rival, count = Counter("".join(sample.split())).most_common(1)[0]
+        # If a commoner symbol is spread as word breaks are, the space is enciphered.
+        commonest, count = Counter("".join(sample.split())).most_common(1)[0]
         common = count > max(1.3 * len(groups), 0.14 * len(sample))
-        if common and _could_be_breaks([c == rival for c in sample]):
+        if common and _could_be_breaks([c == commonest for c in sample]):
             return "symbol"
-    return "words" if sum(groups) <= (32 if split == "pairs" else 16) * len(groups) else "ignore"
+    longest = _LONGEST_MEAN_WORD * (2 if split == "pairs" else 1)
+    return "words" if sum(groups) <= longest * len(groups) else "ignore"
 
 
 def _is_prose(sample: str, spaces: str) -> bool:
@@ -273,7 +280,7 @@ def _is_prose(sample: str, spaces: str) -> bool:
         regular = sum(bool(word.fullmatch(each)) for each in words if each.count("#") < 3)
         strange = shaped.count("#") + shaped.count("0")
         return (
-            regular >= 0.9 * len(words)
+            regular >= _MOST * len(words)
             and strange <= 0.1 * letters
             and shaped.count(".") <= 0.4 * letters
         )

@@ -11,8 +11,7 @@ from unpaired.io.arrays import is_numpy, write_numpy
 from unpaired.io.keys import write_key
 from unpaired.io.tables import SUFFIXES as KEY_SUFFIXES
 from unpaired.io.text import decode, read_bytes, read_stream
-from unpaired.tasks.decipher.key import Plaintext
-from unpaired.tasks.decipher.model import Decipherer
+from unpaired.tasks.decipher.model import Decipherer, Decipherment
 from unpaired.ui import terminal
 from unpaired.ui.delivery import Delivery, view_of
 
@@ -30,10 +29,10 @@ def read_cipher(file: Path) -> tuple[str, str]:
         return name, text
 
 
-def findings_of(model: Decipherer, plaintext: Plaintext) -> dict[str, Any]:
+def findings_of(model: Decipherer, result: Decipherment) -> dict[str, Any]:
     """What ``--json`` prints besides the report."""
     return {
-        "output": plaintext.text,
+        "output": result.plaintext.text,
         "language": model.language_,
         "kind": model.kind_,
         "mapping": model.key_,
@@ -42,10 +41,11 @@ def findings_of(model: Decipherer, plaintext: Plaintext) -> dict[str, Any]:
 
 
 def deliver(
-    model: Decipherer, name: str, plaintext: Plaintext, delivery: Delivery, hint: str = ""
+    model: Decipherer, name: str, result: Decipherment, delivery: Delivery, hint: str = ""
 ) -> str:
     """Returns the verdict."""
-    key, report, text = model._key, model._report_on(plaintext), f"{plaintext.text}\n"
+    plaintext, report = result.plaintext, result.report
+    key, text = plaintext.key, f"{plaintext.text}\n"
     delivery.tell(f"Read {name} as {plaintext.cipher}{hint}.")
     delivery.tell(f"The best fit is a {model.kind_} cipher in {key.language.name}.")
     if new := [show(entry.symbol) for entry in plaintext.entries if entry.letter == DOUBT]:
@@ -60,6 +60,6 @@ def deliver(
         else:
             write_atomically(path, text.encode())
 
-    found, view = findings_of(model, plaintext), view_of(model, plaintext)
+    found, view = findings_of(model, result), view_of(model, result)
     delivery.send(report, found, text, write=write, view=view, save=model.save)
     return report.verdict

@@ -1,151 +1,143 @@
 """Whether a cipher is solved, and if not, the likely reason."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from unpaired.core.alphabet import DOUBT, Symbol, show
-from unpaired.core.arrays import Ints
+from unpaired.core.arrays import Floats, Ints
 from unpaired.core.report import Finding, Report, grade
-from unpaired.engines.substitution.annealing import Attempt, Puzzle
-from unpaired.engines.substitution.contest import QUORUM, Contest, fit_of, gain_of
-from unpaired.engines.substitution.digest import Digest
-from unpaired.priors.language import Language
-from unpaired.tasks.decipher.consensus import Solution
+from unpaired.engines.substitution.counts import CipherCounts
+from unpaired.engines.substitution.problem import SubstitutionProblem
+from unpaired.engines.substitution.search import QUORUM, RestartSearch
 from unpaired.tasks.decipher.key import Plaintext
 
 SURE = 0.9  # the confidence below which a symbol is uncertain
-GOOD_FIT, SOME_FIT = 0.45, 0.35
+GOOD_FIT = 0.45  # prose fits about 1; this leaves room for odd spelling and a few slips
+SOME_FIT = 0.35  # below this a text is no more than partly the language
 # The lead over the shuffled cipher that is needed: nats, and more for each symbol to be found.
-LUCK, CLEAR_LEAD, SOME_LEAD = 12.0, 1.3, 0.7
-FEW_DOUBTS, SOME_DOUBTS = 0.08, 0.5  # the expected share of wrong letters
-LONGEST_PERIOD, PERIOD_SAMPLE = 40, 20_000
-MOST_CURVE_POINTS = 200
+LUCK = 12.0
+CLEAR_LEAD = 1.3
+SOME_LEAD = 0.7
+FEW_DOUBTS = 0.08  # the expected share of wrong letters that a reader can still correct
+SOME_DOUBTS = 0.5  # past this, most of the text is expected to be wrong
+STRUCTURE_LEAD = 0.05  # further nats a letter, as luck's lead grows with the text too
+LANGUAGE_LIKE = 0.8  # of the language's index of coincidence, which a transposition keeps
+LONGEST_PERIOD = 40  # longer than a keyword or a phrase
+PERIOD_SAMPLE = 20_000  # symbols; plenty for that period, and it bounds the time
+PERIOD_SIGMAS = 4  # rare by chance, even among all the periods that are tried
+PERIOD_EXCESS = 0.15  # as in a long text even a trifling excess is many sigmas
+MAX_CURVE_POINTS = 200  # enough for a plot, and a saved file stays small
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What a search found. ``best`` is the leader's best attempt, polished."""
+def judge(
+    search: RestartSearch,
+    symbols: list[Symbol],
+    confidence: Floats,
+    has_clues: bool,
+    notes: list[str],
+) -> Report:
+    """The verdict on the leader's key, which has a ``confidence`` for each of the ``symbols``."""
+    leader, best = search.leader, search.leader.best
+    counts = best.problem.cipher.unigrams[: len(symbols)]
+    uncertain = [symbol for symbol, sure in zip(symbols, confidence, strict=True) if sure < SURE]
+    expected_error = max(0.0, float(1 - confidence @ counts / counts.sum()))
+    figures = {
+        "fit": best.fit,
+        "gain": best.log_likelihood_ratio,
+        "restarts": len(search.curve),
+        "agreeing": leader.agreeing,
+        "expected_error": expected_error,
+    }
+    evidence = [leader.language.judge(best.fit, GOOD_FIT, SOME_FIT)]
+    if search.null_ratio is not None:
+        figures["shuffled_gain"] = search.null_ratio
+        evidence.append(_lead(search))
+    evidence += [_agreement(search), _doubts(uncertain, expected_error)]
+    if Report(evidence).verdict == "not_identified" and search.ending != "interrupted":
+        reason = _likely_reason(search, len(symbols), has_clues)
+        evidence.append(Finding("not_identified", f"Likely reason: {reason}"))
+    evidence += [Finding("identified", note) for note in notes]
+    # In a simple key, two symbols are interchangeable if they could trade letters.
+    trades = (best.deltas[:, best.key] > np.log(1 / SURE - 1)) & best.problem.one_to_one
+    interchangeable = [[symbols[a], symbols[b]] for a, b in np.argwhere(np.triu(trades, 1))]
+    curve = search.curve[:: 1 + len(search.curve) // MAX_CURVE_POINTS]
+    return Report(evidence, figures, uncertain, interchangeable, curve)
 
-    contest: Contest
-    best: Attempt
-    solution: Solution
-    symbols: list[Symbol]
-    language: Language
-    has_clues: bool
 
-    def report(self, notes: list[str]) -> Report:
-        unsure = self.solution.confidence[: len(self.symbols)] < SURE
-        uncertain = [symbol for symbol, doubt in zip(self.symbols, unsure, strict=True) if doubt]
-        fit = self.language.judge(fit_of(self.best), GOOD_FIT, SOME_FIT)
-        evidence = [fit, *self._lead(), self._agreement(), self._doubts(uncertain)]
-        if Report(evidence).verdict == "not_identified" and self.contest.ending != "interrupted":
-            evidence.append(Finding("not_identified", self._reason()))
-        figures = {
-            "fit": fit_of(self.best),
-            "gain": gain_of(self.best),
-            "restarts": len(self.contest.curve),
-            "agreeing": self.contest.leader.agreeing,
-            "expected_error": self._expected_error,
-        }
-        if self.contest.shuffled_gain is not None:
-            figures["shuffled_gain"] = self.contest.shuffled_gain
-        curve = self.contest.curve[:: 1 + len(self.contest.curve) // MOST_CURVE_POINTS]
-        evidence += [Finding("identified", note) for note in notes]
-        return Report(evidence, figures, uncertain, self._interchangeable(), curve)
+def _needed(search: RestartSearch, nats_a_symbol: float) -> float:
+    return LUCK + nats_a_symbol * len(search.leader.problem.free)
 
-    @property
-    def _counts(self) -> Ints:
-        return self.best.puzzle.digest.counts[: len(self.symbols)]
 
-    @property
-    def _expected_error(self) -> float:
-        sure = self.solution.confidence[: len(self.symbols)]
-        return max(0.0, float(1 - sure @ self._counts / self._counts.sum()))
+def _lead(search: RestartSearch) -> Finding:
+    clear, some = _needed(search, CLEAR_LEAD), _needed(search, SOME_LEAD)
+    return Finding(
+        grade(search.lead >= clear, search.lead >= some),
+        f"The key is {search.lead:,.0f} nats ahead of the best for the same symbols shuffled; "
+        f"{clear:,.0f} rule out luck.",
+    )
 
-    def _needed(self, nats_a_symbol: float) -> float:
-        return LUCK + nats_a_symbol * len(self.contest.leader.puzzle.free)
 
-    def _lead(self) -> list[Finding]:
-        if self.contest.shuffled_gain is None:
-            return []
-        lead, needed = gain_of(self.best) - self.contest.shuffled_gain, self._needed(CLEAR_LEAD)
-        text = (
-            f"The key is {lead:,.0f} nats ahead of the best for the same symbols shuffled; "
-            f"{needed:,.0f} rule out luck."
-        )
-        return [Finding(grade(lead >= needed, lead >= self._needed(SOME_LEAD)), text)]
+def _agreement(search: RestartSearch) -> Finding:
+    leader = search.leader
+    count = f"{leader.agreeing:,} of {len(leader.results):,} restarts"
+    if search.ending == "agreed":
+        return Finding("identified", f"{count} reached this text.")
+    if search.ending == "interrupted":
+        allows = grade(False, leader.best.log_likelihood_ratio >= _needed(search, 2 * CLEAR_LEAD))
+        return Finding(allows, f"The search was interrupted; {count} had reached this text.")
+    allows = grade(leader.agreeing >= QUORUM)
+    return Finding(allows, f"Time ran out before the search settled; {count} reached this text.")
 
-    def _agreement(self) -> Finding:
-        leader, ending = self.contest.leader, self.contest.ending
-        count = f"{leader.agreeing:,} of {len(leader.attempts):,} restarts"
-        if ending == "agreed":
-            return Finding("identified", f"{count} reached this text.")
-        if ending == "interrupted":
-            allows = grade(False, gain_of(self.best) >= self._needed(2 * CLEAR_LEAD))
-            return Finding(allows, f"The search was interrupted; {count} had reached this text.")
-        allows = grade(leader.agreeing >= QUORUM)
-        return Finding(
-            allows, f"Time ran out before the search settled; {count} reached this text."
-        )
 
-    def _doubts(self, uncertain: list[Symbol]) -> Finding:
-        if not uncertain:
-            return Finding("identified", "No symbol has a close second reading.")
-        error, listing = self._expected_error, " ".join(map(show, uncertain[:20]))
-        return Finding(
-            grade(error <= FEW_DOUBTS, error <= SOME_DOUBTS),
-            f"Uncertain symbols: {listing}{' ...' * (len(uncertain) > 20)}. "
-            f"Their doubts come to {error:.1%} of the text.",
-        )
+def _doubts(uncertain: list[Symbol], error: float) -> Finding:
+    if not uncertain:
+        return Finding("identified", "No symbol has a close second reading.")
+    listing = " ".join(map(show, uncertain[:20])) + " ..." * (len(uncertain) > 20)
+    return Finding(
+        grade(error <= FEW_DOUBTS, error <= SOME_DOUBTS),
+        f"Uncertain symbols: {listing}. Their doubts come to {error:.1%} of the text.",
+    )
 
-    def _interchangeable(self) -> list[list[Symbol]]:
-        """Pairs of symbols in a simple key that could trade letters."""
-        if not self.best.puzzle.one_to_one:
-            return []
-        trades = self.best.odds[:, self.best.key] > np.log(1 / SURE - 1)
-        return [[self.symbols[a], self.symbols[b]] for a, b in np.argwhere(np.triu(trades, 1))]
 
-    def _reason(self) -> str:
-        puzzle, length = self.best.puzzle, int(self._counts.sum())
-        text = puzzle.digest.text[puzzle.digest.text < len(self.symbols)][:PERIOD_SAMPLE]
-        if period := period_of(text):
-            return (
-                f"Likely reason: symbols repeat {period} places apart, as in a Vigenère cipher "
-                f"with a key of {period} letters. That is not one substitution."
-            )
-        enough = int(self._needed(2 * CLEAR_LEAD) / puzzle.prior.mutual_information)
-        if length < enough:
-            return (
-                f"Likely reason: the text is too short to fix a key. {len(self.symbols):,} "
-                f"different symbols take about {enough:,} in all, and there are {length:,}. "
-                "More text, known symbols or a crib would help."
-            )
-        if self.has_clues:
-            return "Likely reason: a known symbol or a crib is wrong. Try it without them."
-        lead = gain_of(self.best) - (self.contest.shuffled_gain or 0)
-        if lead > self._needed(CLEAR_LEAD) + 0.05 * puzzle.digest.seen.sum():
-            return (
-                "Likely reason: the order of the symbols has structure, but not this language's. "
-                "Try another prior, check how the cipher was read, or look for nulls."
-            )
-        shares = np.delete(
-            puzzle.prior.frequencies, [] if puzzle.prior.space is None else puzzle.prior.space
-        )
-        if _coincidence(text, 1) >= 0.8 * (shares @ shares) / shares.sum() ** 2:
-            return (
-                "Likely reason: the symbols are as uneven as a language's letters, but their order "
-                "says nothing. That is the mark of a transposition."
-            )
+def _likely_reason(search: RestartSearch, symbols: int, has_clues: bool) -> str:
+    cipher, prior = search.leader.problem.cipher, search.leader.problem.prior
+    text, length = (
+        cipher.text[cipher.text < symbols][:PERIOD_SAMPLE],
+        cipher.unigrams[:symbols].sum(),
+    )
+    if period := period_of(text):
         return (
-            "Likely reason: the symbols look random. If this is a homophonic cipher, more time, "
-            "known symbols or a crib may solve it."
+            f"symbols repeat {period} places apart, as in a Vigenère cipher with a key of "
+            f"{period} letters. That is not one substitution."
         )
+    unicity_distance = int(_needed(search, 2 * CLEAR_LEAD) / prior.mutual_information)
+    if length < unicity_distance:
+        return (
+            f"the text is too short to fix a key. {symbols:,} different symbols take about "
+            f"{unicity_distance:,} in all, and there are {length:,}. "
+            "More text, known symbols or a crib would help."
+        )
+    if has_clues:
+        return "a known symbol or a crib is wrong. Try it without them."
+    if search.lead > _needed(search, CLEAR_LEAD) + STRUCTURE_LEAD * cipher.scored:
+        return (
+            "the order of the symbols has structure, but not this language's. "
+            "Try another prior, check how the cipher was read, or look for nulls."
+        )
+    shares = np.delete(prior.frequencies, [] if prior.space is None else prior.space)
+    if index_of_coincidence(text) >= LANGUAGE_LIKE * (shares @ shares) / shares.sum() ** 2:
+        return (
+            "the symbols are as uneven as a language's letters, but their order says nothing. "
+            "That is the mark of a transposition."
+        )
+    return (
+        "the symbols look random. If this is a homophonic cipher, more time, known symbols or a "
+        "crib may solve it."
+    )
 
 
-def judge_more(plaintext: Plaintext, language: Language) -> Finding:
+def judge_more(plaintext: Plaintext) -> Finding:
     """Whether more text is in the key at all. No search flatters it, so a few words can tell."""
-    labels = plaintext.labels
+    labels, language = plaintext.labels, plaintext.key.language
     letters, text = np.unique(labels[labels != DOUBT], return_inverse=True)
     if (missing := 1 - len(text) / len(labels)) > SOME_DOUBTS:
         return Finding("not_identified", f"The key lacks {missing:.0%} of the new text's symbols.")
@@ -154,12 +146,14 @@ def judge_more(plaintext: Plaintext, language: Language) -> Finding:
     fitting = (form for form in forms if form and spelled <= set(map(str, form.alphabet.symbols)))
     prior = next(fitting, None) or language.as_given()
     allowed = np.array([[str(s) == str(n) for s in prior.alphabet.symbols] for n in letters])
-    puzzle = Puzzle(Digest(text, len(letters)), prior, allowed, one_to_one=False)
-    score = puzzle.attempt(1, np.random.default_rng(0), lambda: True).score
-    gain = score - puzzle.digest.seen @ np.log(allowed @ prior.frequencies)
-    manner = "reads" if gain >= 0 else "hardly reads" if gain >= -LUCK else "does not read"
+    problem = SubstitutionProblem(
+        CipherCounts(text, len(letters)), prior, allowed, one_to_one=False
+    )
+    score = problem.restart(1, np.random.default_rng(0), lambda: True).score
+    ratio = score - problem.cipher.passage_counts @ np.log(allowed @ prior.frequencies)
+    manner = "reads" if ratio >= 0 else "hardly reads" if ratio >= -LUCK else "does not read"
     return Finding(
-        grade(gain >= 0 and missing <= FEW_DOUBTS, gain >= -LUCK),
+        grade(ratio >= 0 and missing <= FEW_DOUBTS, ratio >= -LUCK),
         f"In this key, which has {1 - missing:.0%} of its symbols, the new text {manner} like "
         f"{language.name}. The other evidence is of the cipher that was solved.",
     )
@@ -167,18 +161,18 @@ def judge_more(plaintext: Plaintext, language: Language) -> Finding:
 
 def period_of(text: Ints) -> int | None:
     """The shortest step at which symbols coincide far more often than they do overall."""
-    if not (overall := _coincidence(text, 1)):
+    if not (overall := index_of_coincidence(text)):
         return None
     steps = np.arange(2, min(LONGEST_PERIOD, len(text) // 5) + 1)
-    excess = np.array([_coincidence(text, step) for step in steps.tolist()]) / overall - 1
+    excess = np.array([index_of_coincidence(text, step) for step in steps.tolist()]) / overall - 1
     pairs = len(text) * (len(text) / steps - 1) / 2
     sigmas = excess * np.sqrt(pairs * overall)
-    if not len(steps) or sigmas.max() < 4 or excess[sigmas.argmax()] < 0.15:
+    if not len(steps) or sigmas.max() < PERIOD_SIGMAS or excess[sigmas.argmax()] < PERIOD_EXCESS:
         return None
     return int(steps[sigmas.argmax()])
 
 
-def _coincidence(text: Ints, step: int) -> float:
+def index_of_coincidence(text: Ints, step: int = 1) -> float:
     """The chance that two symbols a multiple of ``step`` apart are the same."""
     columns = np.arange(len(text)) % step
     same, every = np.unique(text * step + columns, return_counts=True)[1], np.bincount(columns)

@@ -5,7 +5,13 @@ from functools import lru_cache
 import numpy as np
 
 from unpaired.core.arrays import Floats
-from unpaired.engines.substitution.blanks import Blanks, Draft, Names, chances_of, characters_of
+from unpaired.engines.substitution.infill import (
+    InfillScorer,
+    Labels,
+    SymbolText,
+    characters_of,
+    log_probs,
+)
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import QUOTES
 
@@ -14,29 +20,29 @@ SWEEPS = 4
 MOST = 4.0  # nats that one place can give, as the prior has seen few words in capitals
 
 
-def capital_odds(draft: Draft, names: Names, cased: CompiledPrior) -> Floats:
+def capital_odds(draft: SymbolText, labels: Labels, cased: CompiledPrior) -> Floats:
     """For each symbol, the log-odds from its contexts that it is a capital."""
-    blanks, odds = Blanks(draft, names, cased), np.zeros(len(names))
-    letters = np.array([(name or "").lower() for name in names])
-    symbols = draft.symbols[blanks.sites]
+    scorer, odds = InfillScorer(draft, labels, cased), np.zeros(len(labels))
+    letters = np.array([(label or "").lower() for label in labels])
+    symbols = draft.symbols[scorer.sites]
     for letter in set(letters.tolist()):
         if _capital(letter) != letter:
             own = letters[symbols] == letter
-            lower, upper = blanks.scores(blanks.sites[own], [letter, _capital(letter)]).T
+            lower, upper = scorer.scores(scorer.sites[own], [letter, _capital(letter)]).T
             # Half of the capital's rarity is taken out, as the channel's term would have it.
-            rarity = -np.diff(chances_of([letter, _capital(letter)], cased))[0] / 2
+            rarity = -np.diff(log_probs([letter, _capital(letter)], cased))[0] / 2
             np.add.at(odds, symbols[own], (upper - lower + rarity).clip(-MOST, MOST))
     return odds
 
 
 def with_case(
-    draft: Draft, names: Names, cased: CompiledPrior, leaning: Floats
+    draft: SymbolText, labels: Labels, cased: CompiledPrior, leaning: Floats
 ) -> list[str | None]:
     """The names in their likeliest case. ``leaning`` is the log-odds that other evidence gives."""
 
     def spelled(odds: Floats) -> list[str | None]:
-        pairs = zip(names, odds, strict=True)
-        return [_capital(name) if name and lead > 0 else name for name, lead in pairs]
+        pairs = zip(labels, odds, strict=True)
+        return [_capital(label) if label and lead > 0 else label for label, lead in pairs]
 
     result = spelled(leaning)
     for _ in range(SWEEPS):
@@ -44,17 +50,19 @@ def with_case(
     return result
 
 
-def _capital(name: str) -> str:
-    return name.upper() if len(name.upper()) == len(name) else name
+def _capital(label: str) -> str:
+    return label.upper() if len(label.upper()) == len(label) else label
 
 
-def stop_evidence(draft: Draft, texts: Names, cased: CompiledPrior) -> tuple[list[str], Floats]:
+def stop_evidence(
+    draft: SymbolText, texts: Labels, cased: CompiledPrior
+) -> tuple[list[str], Floats]:
     """The stops, and (symbols, stops) of evidence for each: only case tells them well apart."""
     stops = [stop for stop in STOPS if stop in cased.alphabet.symbols]
-    blanks = Blanks(draft, texts, cased)
+    scorer = InfillScorer(draft, texts, cased)
     is_stop = np.array([text in stops for text in texts])
     options = list(dict.fromkeys([*stops, *characters_of(cased)]))
-    evidence = blanks.evidence(blanks.sites[is_stop[draft.symbols[blanks.sites]]], options)
+    evidence = scorer.evidence(scorer.sites[is_stop[draft.symbols[scorer.sites]]], options)
     return stops, evidence[:, : len(stops)]
 
 
@@ -65,7 +73,7 @@ def quotes_of(cased: CompiledPrior) -> dict[str, tuple[str, str]]:
     for plain, marks in QUOTES.items():
         seen = [mark for mark in marks if mark in cased.alphabet.symbols] or [plain]
         opening, closing = (
-            seen[chances_of([pattern.format(mark) for mark in seen], cased).argmax()]
+            seen[log_probs([pattern.format(mark) for mark in seen], cased).argmax()]
             for pattern in (" {}", "{} ")
         )
         found[plain] = opening, closing

@@ -11,18 +11,18 @@ from unpaired.core.arrays import Array
 from unpaired.core.errors import InputError, positive_number
 from unpaired.core.estimator import Contents
 from unpaired.core.parallel import Shared
-from unpaired.engines.glyphs.metric import Metric
+from unpaired.engines.glyphs.projection import WhitenedProjection
 from unpaired.kernels.shapes import FEATURES
 from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
-from unpaired.tasks.read.glyphs import GEOMETRY, Glyphs
+from unpaired.tasks.read.templates import GEOMETRY, Templates
 
 LONGEST = 8  # characters that one glyph may stand for
 
 
 @dataclass(frozen=True, eq=False)
 class Font(Shared):
-    glyphs: Glyphs
+    glyphs: Templates
     texts: list[str | None]
     """What each group is written as."""
     size: float
@@ -47,7 +47,7 @@ class Font(Shared):
             if len(text := str(given)) > LONGEST or " " in text or not text.isprintable():
                 raise InputError(f"group {group} cannot be {text!r}; give one glyph's characters")
             texts[int(group)], confidence[int(group)] = text, 1.0
-        glyphs = replace(self.glyphs, names=folded(texts), confidence=confidence)
+        glyphs = replace(self.glyphs, labels=folded(texts), confidence=confidence)
         return replace(self, glyphs=glyphs, texts=texts)
 
     def contents(self) -> Contents:
@@ -76,8 +76,10 @@ class Font(Shared):
 
         if not (texts and all(isinstance(text, str | None) for text in texts)):
             raise InputError("the file is damaged (its groups have no texts); save it again")
-        glyphs = Glyphs(
-            Metric(array("origin", width), array("axes", width, *arrays["axes"].shape[-1:])),
+        glyphs = Templates(
+            WhitenedProjection(
+                array("origin", width), array("axes", width, *arrays["axes"].shape[-1:])
+            ),
             array("means", len(texts), width),
             array("counts", len(texts), least=1),
             folded(texts),

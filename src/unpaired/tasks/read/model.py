@@ -88,7 +88,7 @@ class PageReader(Estimator):
 
     def _fit(self, pages: list[Page], known: Any) -> dict[str, PageResult]:
         """Returns the pages that it learned from, read."""
-        from unpaired.tasks.read.typeface import ROUNDS, learn  # scikit-learn is slow to import
+        from unpaired.tasks.read.training import ROUNDS, learn  # scikit-learn is slow to import
 
         language, jobs, rng = Language.of(self.prior), count_jobs(self.jobs), generator(self.seed)
         language.in_fold("folded")  # a prior that will not do is refused before the pages are read

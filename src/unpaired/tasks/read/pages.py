@@ -11,13 +11,13 @@ from unpaired.core.alphabet import DOUBT
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.core.errors import InputError
 from unpaired.core.parallel import CLUSTER, spread
-from unpaired.engines.glyphs.ink import Ink
-from unpaired.engines.substitution.blanks import LINE_END, NOTHING, Blanks
+from unpaired.engines.glyphs.components import Components
+from unpaired.engines.substitution.infill import LINE_END, NOTHING, InfillScorer
 from unpaired.io.scans import Page
 from unpaired.tasks.read.casing import quotes_of
+from unpaired.tasks.read.decoding import Reading, at_body_size, read_page, weigh
 from unpaired.tasks.read.font import Font
 from unpaired.tasks.read.segments import Segments, segments_of
-from unpaired.tasks.read.transcribing import Reading, at_body_size, read_page, weigh
 from unpaired.tasks.read.transcripts import Glyph, Line, Transcript, box_of
 
 SHOWN = 0.5  # the least confidence for a glyph to be written as a character
@@ -77,7 +77,7 @@ def over_pages(work: Callable[[Page], Done], pages: list[Page], jobs: int) -> It
 
 def type_size(page: Page) -> float | None:
     try:
-        return Ink.of(page.grey()).size
+        return Components.of(page.grey()).size
     except InputError:
         return None
 
@@ -111,7 +111,7 @@ def read(font: Font | None, source: Page | Scan) -> PageResult:
     legible = np.bincount(line, confidence > SHOWN)[line] / np.bincount(line)[line]
     kept = segments.tidy[line] | (legible > LEGIBLE)  # any other is part of a picture
     reading, group, confidence = reading.where(kept), group[kept], confidence[kept]
-    fit = Blanks(reading.draft, [*glyphs.names, None], prior).fit()
+    fit = InfillScorer(reading.draft, [*glyphs.labels, None], prior).fit()
     transcript = Transcript(page.name, size, _lines(font, segments, reading, group, confidence))
     doubts = int((confidence <= SHOWN).sum())
     return blank._replace(transcript=transcript, fit=fit, glyphs=len(group), doubts=doubts)

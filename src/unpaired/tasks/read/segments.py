@@ -12,9 +12,9 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
 from unpaired.core.arrays import Array, Floats, Ints, bounds_of
-from unpaired.engines.glyphs.ink import ink_and_unit
+from unpaired.engines.glyphs.components import ink_and_unit
 from unpaired.engines.glyphs.lines import Lines, Strokes, find_lines, turned
-from unpaired.kernels.shapes import edge_histograms, slopes_at
+from unpaired.kernels.shapes import gradient_histograms, gradients_at
 
 THIN, NOTCH, SLIVER = 0.36, 0.07, 0.2  # a cut's most ink, least depth, and least distance to an end
 MOST_ATOMS, WIDEST, WIDEST_GAP = 8, 2.4, 0.42  # of a segment
@@ -106,9 +106,9 @@ def segments_of(grey: Array, usual_size: float) -> Segments | None:
         np.sqrt(mean(values**2) - centre**2 + BLUR**2)
         for values, centre in zip((atoms.along, atoms.down), centres, strict=True)
     ]
-    slopes = np.column_stack(turned(*slopes_at(ink.labels > 0, atoms.x, atoms.y), lines.skew))
+    slopes = np.column_stack(turned(*gradients_at(ink.labels > 0, atoms.x, atoms.y), lines.skew))
     is_edge = np.hypot(*slopes.T) > 1
-    shapes = edge_histograms(
+    shapes = gradient_histograms(
         np.column_stack([atoms.along, atoms.down, slopes])[is_edge],
         bounds_of(np.bincount(atoms.blot, is_edge).astype(int))[np.column_stack([start, end])],
         np.column_stack(centres + spreads),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from unpaired.core.arrays import Floats, Ints
-from unpaired.engines.substitution.blanks import NOTHING, SPACE
+from unpaired.engines.substitution.infill import NOTHING, SPACE
 
 SHY = 3  # imagined gaps of the usual width, which steady a rare group's bearings
 SHARE = 0.3  # of the usual space, past the bearings

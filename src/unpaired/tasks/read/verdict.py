@@ -6,7 +6,7 @@ from typing import Self
 
 from unpaired.core.alphabet import Symbol
 from unpaired.core.report import Finding, Report, grade, listed
-from unpaired.engines.substitution.first_names import lead_finding
+from unpaired.engines.substitution.initial_labels import lead_finding
 from unpaired.tasks.read.font import Font
 from unpaired.tasks.read.pages import PageResult
 

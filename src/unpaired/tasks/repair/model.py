@@ -21,8 +21,8 @@ from unpaired.io.text import decode, read_bytes
 from unpaired.priors import bundled
 from unpaired.priors.language import Language
 from unpaired.tasks.repair.coded import CodedText
-from unpaired.tasks.repair.fonts import Examination
-from unpaired.tasks.repair.mending import Mending
+from unpaired.tasks.repair.diagnosis import Diagnosis
+from unpaired.tasks.repair.inference import ToUnicodeInference
 from unpaired.tasks.repair.verdict import Outcome
 
 if TYPE_CHECKING:
@@ -111,20 +111,22 @@ def repair_pdf(
             raise InputError(
                 f"{output}: it is the input, which is never changed; choose a new name"
             )
-    given, examination = _given(text, known), Examination(text, languages)
-    is_open, names = np.zeros(len(text.codes), bool), [code.mapped for code in text.codes]
+    given, examination = _given(text, known), Diagnosis(text, languages)
+    is_open, labels = np.zeros(len(text.codes), bool), [code.mapped for code in text.codes]
     for font, own in text.fonts.items():
         if not (pdf and font in pdf.left_alone):
             is_open[examination.suspects(own)] = True
     suspected = is_open.copy()
     blanks = dict.fromkeys(np.flatnonzero(is_open & examination.looks.is_blank).tolist(), " ")
     for at, name in (blanks | given).items():
-        names[at], is_open[at] = name, False
+        labels[at], is_open[at] = name, False
     language, lead = languages[0], None
     if suspected.any():
-        names, language, lead = examination.first_reading(names, is_open, rng, jobs)
-    mending = Mending(text, examination.draft, examination.looks, language, np.flatnonzero(is_open))
-    outcome = Outcome(examination, mending.solve(names), suspected, given, language, lead)
+        labels, language, lead = examination.first_reading(labels, is_open, rng, jobs)
+    mending = ToUnicodeInference(
+        text, examination.draft, examination.looks, language, np.flatnonzero(is_open)
+    )
+    outcome = Outcome(examination, mending.solve(labels), suspected, given, language, lead)
     result = Repair(
         outcome.report(_notes(outcome, pdf, known)),
         dict(outcome.statuses),

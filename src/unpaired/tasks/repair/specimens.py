@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 from unpaired.core.arrays import Array, Floats, bounds_of
 from unpaired.core.cache import cached
 from unpaired.engines.glyphs import metric
-from unpaired.engines.glyphs.metric import Metric, squared_distances
+from unpaired.engines.glyphs.projection import WhitenedProjection, squared_distances
 from unpaired.kernels import shapes
 from unpaired.tasks.repair.coded import BASELINE, CELL, EM, INDENT
 
@@ -41,7 +41,7 @@ BLUR, GEOMETRY, DIMENSIONS = 0.09, np.array([420, 420, 230, 230]), 96
 
 @dataclass(frozen=True, eq=False)
 class Specimens:
-    metric: Metric
+    metric: WhitenedProjection
     """Under which a character is usually 1 from itself in the nearest other typeface."""
     points: Floats
     firsts: Array
@@ -65,9 +65,9 @@ def features_of(pictures: Array) -> Floats:
     spreads = np.sqrt(
         np.add.reduceat(places**2, bounds[:-1]) / pixels[:, None] - centres**2 + BLUR**2
     )
-    edges = np.column_stack([places, *shapes.slopes_at(sheet, x, rows)])
+    edges = np.column_stack([places, *shapes.gradients_at(sheet, x, rows)])
     ranges = np.column_stack([bounds[:-1], bounds[1:]])
-    histograms = shapes.edge_histograms(edges, ranges, np.hstack([centres, spreads]))
+    histograms = shapes.gradient_histograms(edges, ranges, np.hstack([centres, spreads]))
     geometry = np.column_stack([top / tall, bottom / tall, np.log(spreads)]) * GEOMETRY
     return np.hstack([histograms, geometry], dtype=np.float32)
 
@@ -79,7 +79,7 @@ def specimens() -> Specimens:
     )
     parts = "origin", "axes", "points", "firsts"
     origin, axes, *rest = cached("specimens", f"{zlib.crc32(sources):08x}", parts, _make)
-    return Specimens(Metric(origin, axes), *rest)
+    return Specimens(WhitenedProjection(origin, axes), *rest)
 
 
 def _make() -> list[Array]:
@@ -97,7 +97,7 @@ def _make() -> list[Array]:
             faces += [len(features)] * len(drawn)
     order = np.argsort(labels, kind="stable")
     every, label, face = np.vstack(features)[order], np.array(labels)[order], np.array(faces)[order]
-    measure = Metric.of(every, label, DIMENSIONS)
+    measure = WhitenedProjection.of(every, label, DIMENSIONS)
     points = measure(every)
     others = (label[::7, None] == label) & (face[::7, None] != face)
     usual = np.median(squared_distances(points[::7], points).min(axis=1, where=others, initial=1e9))

@@ -10,12 +10,12 @@ import numpy as np
 from unpaired.core.alphabet import DOUBT, Symbol
 from unpaired.core.arrays import Array, Ints
 from unpaired.core.report import Finding, Report, grade, listed
-from unpaired.engines.substitution.first_names import lead_finding
+from unpaired.engines.substitution.initial_labels import lead_finding
 from unpaired.priors.language import Language
 from unpaired.tasks.repair.coded import CodedText
-from unpaired.tasks.repair.fonts import LEAST_CIPHER, Examination, Status
-from unpaired.tasks.repair.looks import ORDINARY, PLAINLY
-from unpaired.tasks.repair.mending import Mended, loosely
+from unpaired.tasks.repair.diagnosis import LEAST_CIPHER, Diagnosis, Status
+from unpaired.tasks.repair.inference import Assignment, loosely
+from unpaired.tasks.repair.shape_scores import ORDINARY, PLAINLY
 
 GOOD_FIT, SOME_FIT = 0.55, 0.3
 JUDGED = 300  # characters, past which a font must fit the language by itself
@@ -26,8 +26,8 @@ FEW_DOUBTS, SOME_DOUBTS = 0.02, 0.4
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    examination: Examination
-    mended: Mended
+    examination: Diagnosis
+    mended: Assignment
     suspected: Array
     """Of each code: whether its map was missing or in doubt."""
     given: dict[int, str]

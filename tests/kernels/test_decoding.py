@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 
 import unpaired as up
-from unpaired.kernels.reading import Lattice, Typeface, best_path, fill_in, gains_of
+from unpaired.kernels.decoding import (
+    GlyphTable,
+    Lattice,
+    beam_search,
+    infill_log_probs,
+    letter_log_probs,
+)
 from unpaired.kernels.shapes import nearest_kinds
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import fold, fold_table
@@ -26,9 +32,9 @@ def test_a_folded_table_has_the_counts_of_the_folded_text(name):
 
 def test_filling_a_blank_ranks_as_the_whole_text_does():
     text, options = np.array([1, 2, 0, 2, 1, 1, 0, 1]), np.array([[0, -2], [1, -2], [2, 1]])
-    scores = fill_in(COMPILED.automaton, text, np.array([[3, 4]]), options)[0]
+    scores = infill_log_probs(COMPILED.automaton, text, np.array([[3, 4]]), options)[0]
     wholes = [np.concatenate([text[:3], row[row >= 0], text[4:]]) for row in options]
-    totals = np.array([gains_of(COMPILED.automaton, whole).sum() for whole in wholes])
+    totals = np.array([letter_log_probs(COMPILED.automaton, whole).sum() for whole in wholes])
     np.testing.assert_allclose(scores - scores[0], totals - totals[0], atol=1e-5)
 
 
@@ -40,7 +46,7 @@ def test_the_best_path_is_the_best_of_all(seed):
     costs = np.random.default_rng(seed).uniform(0, 3, (len(spans), 2))
     sides, groups = np.column_stack([start, end - 0.5]), np.tile([0, 1], (len(spans), 1))
     lattice = Lattice(start, end, 0 * start, sides, groups, costs)
-    typeface = Typeface(np.array([[1], [2]]), np.zeros((2, 2)), 0.5, 0, 0)
+    table = GlyphTable(np.array([[1], [2]]), np.zeros((2, 2)), 0.5, 0, 0)
 
     def paths(atom):
         yield from [[]] * int(atom == 4)
@@ -51,9 +57,9 @@ def test_the_best_path_is_the_best_of_all(seed):
     def score(path):
         text = [0, *(x for _, group, spaced in path for x in [0] * spaced + [group + 1])]
         paid = sum(costs[segment, group] for segment, group, _ in path)
-        return gains_of(COMPILED.automaton, np.array(text)).sum() - paid
+        return letter_log_probs(COMPILED.automaton, np.array(text)).sum() - paid
 
-    assert best_path(COMPILED.automaton, lattice, typeface)[:, :3].tolist() == max(
+    assert beam_search(COMPILED.automaton, lattice, table)[:, :3].tolist() == max(
         paths(0), key=score
     )
 

@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from unpaired.core.arrays import Array
-from unpaired.engines.substitution.blanks import NOTHING, Draft, Names
+from unpaired.engines.substitution.infill import NOTHING, Labels, SymbolText
 from unpaired.priors.folds import script_of
 
-Hint = tuple[int, str, float]
+UnaryPotential = tuple[int, str, float]
 """A symbol, a text, and the nats in favour."""
 
 BETWEEN, BESIDE, COUNTED, IN_WORD = 12.0, 3.0, 7.0, 4.0
@@ -19,7 +19,9 @@ IN_SCRIPT = 20.0
 LEAST_WORD, MOST_WORDS = 4, 8
 
 
-def by_order(places: Mapping[int, int], sure: Names, are_digits: Array) -> Iterator[Hint]:
+def by_order(
+    places: Mapping[int, int], sure: Labels, are_digits: Array
+) -> Iterator[UnaryPotential]:
     """For one font, if its glyphs' ``places`` (by symbol) run as the characters' codes do."""
     known = sorted(
         (place, ord(text) - place, symbol)
@@ -41,7 +43,9 @@ def by_order(places: Mapping[int, int], sure: Names, are_digits: Array) -> Itera
         yield from ((symbol, str(place - digits[0][0]), COUNTED) for place, symbol in digits)
 
 
-def by_script(draft: Draft, guesses: Names, options: Sequence[str]) -> Iterator[Hint]:
+def by_script(
+    draft: SymbolText, guesses: Labels, options: Sequence[str]
+) -> Iterator[UnaryPotential]:
     """For a symbol whose words are in a script that the text has little of, as a Greek A's are."""
     names, script = np.unique(list(map(script_of, guesses)), return_inverse=True)
     word = draft.words
@@ -55,7 +59,9 @@ def by_script(draft: Draft, guesses: Names, options: Sequence[str]) -> Iterator[
             yield from ((symbol, option, IN_SCRIPT) for option in fitting)
 
 
-def by_words(draft: Draft, sure: Names, doubtful: Array, options: Sequence[str]) -> Iterator[Hint]:
+def by_words(
+    draft: SymbolText, sure: Labels, doubtful: Array, options: Sequence[str]
+) -> Iterator[UnaryPotential]:
     """For a symbol that alone keeps a word from being one that the document has elsewhere."""
     is_letter = np.array([(text or "").isalpha() for text in sure]) | doubtful
     letters = draft.only(is_letter)

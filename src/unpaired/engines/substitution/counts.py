@@ -9,31 +9,36 @@ from unpaired.core.parallel import Shared
 from unpaired.kernels.annealing import Windows, windows_of
 from unpaired.kernels.automaton import GAP, Passages, passages_of
 
-NGRAMS, NGRAMS_A_SYMBOL = 2000, 24  # how many the annealer gets, whichever is more
-EXAMPLES, REACH = 16, 6  # passages for each symbol, and their length on each side of it
-REPEAT, REPEAT_SAMPLE = 16, 20_000  # a run this long that comes again is a copy
+# The annealer's time grows with the n-grams that it is given, so it gets the larger of these.
+NGRAMS = 2000
+NGRAMS_A_SYMBOL = 24
+PASSAGES = 16  # for each symbol, in place of a long text, so that exact scores cost no more
+REACH = 6  # symbols on each side of it: the bundled languages' order
+COPY_LENGTH = 16  # a run this long seldom comes again by chance
+COPY_SAMPLE = 20_000  # symbols that are searched first, so that a book without copies is not
+MANY_COPIES = 0.4  # the share of that sample past which they are removed
 
 
-def without_copies(text: Ints) -> Ints:
+def deduplicated(text: Ints) -> Ints:
     """The text, less its repeated passages if it has many: a copy is no fresh evidence."""
 
     def is_copy(part: Ints) -> Array:
-        hashes = np.zeros(max(len(part) - REPEAT + 1, 0), np.int64)
-        for place in range(REPEAT):
+        hashes = np.zeros(max(len(part) - COPY_LENGTH + 1, 0), np.int64)
+        for place in range(COPY_LENGTH):
             hashes = hashes * 1_000_003 + part[place : place + len(hashes)]
         again = np.ones(len(hashes) + 1, np.int8)
         again[np.unique(hashes, return_index=True)[1]] = again[-1] = 0
-        return np.asarray(np.convolve(again, np.ones(REPEAT, np.int8))[: len(part)] > 0)
+        return np.asarray(np.convolve(again, np.ones(COPY_LENGTH, np.int8))[: len(part)] > 0)
 
-    return text[~is_copy(text)] if is_copy(text[:REPEAT_SAMPLE]).mean() > 0.4 else text
+    return text[~is_copy(text)] if is_copy(text[:COPY_SAMPLE]).mean() > MANY_COPIES else text
 
 
-class Digest(Shared):
+class CipherCounts(Shared):
     """N-gram counts for annealing, and passages for exact scores. A short text is kept whole."""
 
     def __init__(self, text: Ints, symbols: int) -> None:
         self.text, self.symbols = text, symbols
-        self.counts = np.bincount(text, minlength=symbols)
+        self.unigrams = np.bincount(text, minlength=symbols)
         self._budget = max(NGRAMS, NGRAMS_A_SYMBOL * symbols)
         self._windows: dict[int, Windows] = {}
 
@@ -57,23 +62,26 @@ class Digest(Shared):
         if len(self.text) <= self._budget:
             return passages_of(self.text, self.symbols)
         places = np.argsort(self.text.astype(np.uint16), kind="stable")
-        spread = (self.counts[:, None] - 1).clip(min=0) * np.linspace(0, 1, EXAMPLES)
-        chosen = places.take(
-            (self.counts.cumsum() - self.counts)[:, None] + spread.astype(int), mode="clip"
-        )
-        kept = np.unique(
-            (chosen[..., None] + np.arange(-REACH, REACH + 1)).clip(0, len(places) - 1)
-        )
+        spread = (self.unigrams[:, None] - 1).clip(min=0) * np.linspace(0, 1, PASSAGES)
+        firsts = self.unigrams.cumsum() - self.unigrams
+        chosen = places.take(firsts[:, None] + spread.astype(int), mode="clip")
+        around = chosen[..., None] + np.arange(-REACH, REACH + 1)
+        kept = np.unique(around.clip(0, len(places) - 1))
         cuts = np.flatnonzero(np.diff(kept) > 1) + 1
         return passages_of(np.insert(self.text[kept], cuts, GAP), self.symbols)
 
     @cached_property
-    def seen(self) -> Ints:
+    def passage_counts(self) -> Ints:
         """How often each symbol occurs in the passages."""
         return np.diff(self.passages.starts)
 
     @cached_property
-    def unordered(self) -> float:
+    def scored(self) -> int:
+        """The number of symbols in the passages."""
+        return int(self.passage_counts.sum())
+
+    @cached_property
+    def unigram_log_prob(self) -> float:
         """The passages' log-probability if their symbols came in no order."""
-        seen = self.seen[self.seen > 0]
+        seen = self.passage_counts[self.passage_counts > 0]
         return float(seen @ np.log(seen / seen.sum()))

@@ -25,7 +25,7 @@ def means_of(points: Floats, groups: Ints, count: int) -> Floats:
     )
 
 
-class Metric(NamedTuple):
+class WhitenedProjection(NamedTuple):
     """A projection of features."""
 
     origin: Floats

@@ -7,21 +7,21 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.engines.glyphs.metric import squared_distances
-from unpaired.engines.substitution.blanks import (
+from unpaired.engines.glyphs.projection import squared_distances
+from unpaired.engines.substitution.infill import (
     HYPHEN,
     LINE_END,
     SPACE,
-    Blanks,
-    Draft,
+    InfillScorer,
+    SymbolText,
     characters_of,
     spellings_of,
 )
-from unpaired.kernels.reading import Lattice, Typeface, best_path
+from unpaired.kernels.decoding import GlyphTable, Lattice, beam_search
 from unpaired.kernels.shapes import nearest_kinds
 from unpaired.priors.compiled import CompiledPrior
-from unpaired.tasks.read.glyphs import GEOMETRY, Glyphs, features_of
 from unpaired.tasks.read.segments import Segments, scaled_geometry
+from unpaired.tasks.read.templates import GEOMETRY, Templates, features_of
 
 OPTIONS = 4  # names tried for each segment
 STEEP, USUAL = 11.0, 1.0  # a shape costs STEEP log(USUAL + d²), a tail as heavy as print's
@@ -36,7 +36,7 @@ WELL_SET, GAIN, LEAST_GLYPHS = 1.8, 0.8, 4
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """The glyphs of one page. A ``group`` of ``len(glyphs.names)`` is a strange shape."""
+    """The glyphs of one page. A ``group`` of ``len(glyphs.labels)`` is a strange shape."""
 
     segment: Ints
     group: Ints
@@ -45,8 +45,8 @@ class Reading:
     """Whether it is a hyphen that only breaks a word."""
 
     @property
-    def draft(self) -> Draft:
-        return Draft(self.group, self.after)
+    def draft(self) -> SymbolText:
+        return SymbolText(self.group, self.after)
 
     def where(self, kept: Array) -> Self:
         return type(self)(*(field[kept] for field in vars(self).values()))
@@ -56,9 +56,9 @@ def shape_cost(squares: Floats | float) -> Floats:
     return np.asarray(STEEP * np.log(USUAL + squares))
 
 
-def at_body_size(page: Segments, glyphs: Glyphs) -> Segments:
+def at_body_size(page: Segments, glyphs: Templates) -> Segments:
     """The page with its headings and small print scaled to fit the named groups."""
-    centres = glyphs.centres[[name is not None for name in glyphs.names]]
+    centres = glyphs.centres[[label is not None for label in glyphs.labels]]
     letters = np.flatnonzero(page.is_whole & (page.ink > SMALL / 2))
     points, lines = glyphs.metric(features_of(page, letters)), len(page.tidy)
     counts = np.bincount(page.line[letters], minlength=lines)
@@ -79,9 +79,9 @@ def at_body_size(page: Segments, glyphs: Glyphs) -> Segments:
     return page.scaled(scales)
 
 
-def read_page(page: Segments, glyphs: Glyphs, prior: CompiledPrior) -> Reading:
+def read_page(page: Segments, glyphs: Templates, prior: CompiledPrior) -> Reading:
     """The likeliest way to divide the page into glyphs, name them and space them."""
-    centres, kinds, strange = glyphs.centres, glyphs.kinds, len(glyphs.names)
+    centres, kinds, strange = glyphs.centres, glyphs.kinds, len(glyphs.labels)
     points = glyphs.metric(features_of(page))
     parts = [
         nearest_kinds(squared_distances(points[at : at + CHUNK], centres), kinds, OPTIONS)
@@ -100,43 +100,43 @@ def read_page(page: Segments, glyphs: Glyphs, prior: CompiledPrior) -> Reading:
     )
     groups = np.column_stack([groups, np.tile([strange, strange + 1], (len(groups), 1))])
     assert prior.space is not None
-    typeface = Typeface(
-        spellings_of([*glyphs.names, None, ""], prior),
+    table = GlyphTable(
+        spellings_of([*glyphs.labels, None, ""], prior),
         np.pad(glyphs.bearings, [(0, 2), (0, 0)]),
         glyphs.least_space,
         prior.space,
         prior.alphabet.symbols.index(HYPHEN) if HYPHEN in prior.alphabet.symbols else prior.space,
     )
     lattice = Lattice(page.start, page.end, page.line, page.sides, groups, costs)
-    segment, group, spaced, joined = best_path(prior.automaton, lattice, typeface).T
+    segment, group, spaced, joined = beam_search(prior.automaton, lattice, table).T
     after = np.where(np.diff(page.line[segment], append=-1), LINE_END, SPACE * np.roll(spaced, -1))
     return Reading(segment, group, after, joined.astype(bool))
 
 
 def weigh(
-    page: Segments, reading: Reading, glyphs: Glyphs, prior: CompiledPrior
+    page: Segments, reading: Reading, glyphs: Templates, prior: CompiledPrior
 ) -> tuple[Ints, Floats]:
     """Each glyph's likeliest group by its shape and context, and the chance that this is right.
 
     A strange shape is as near to one letter as to any other, so its context alone can name it.
     """
-    blanks = Blanks(reading.draft, [*glyphs.names, None], prior)
-    named = [name for name in glyphs.names if name]
+    scorer = InfillScorer(reading.draft, [*glyphs.labels, None], prior)
+    named = [label for label in glyphs.labels if label]
     options = list(dict.fromkeys(characters_of(prior) + named))
     squares = squared_distances(glyphs.metric(features_of(page, reading.segment)), glyphs.centres)
     nearest = np.zeros((len(squares), len(options)), int)
     costs = np.full(nearest.shape, np.inf)
     for at, option in enumerate(options):
-        if len(own := np.flatnonzero([name == option for name in glyphs.names])):
+        if len(own := np.flatnonzero([label == option for label in glyphs.labels])):
             nearest[:, at] = own[squares[:, own].argmin(axis=1)]
             costs[:, at] = shape_cost(squares[:, own].min(axis=1))
-    scores = blanks.scores(np.arange(len(squares)), options)
+    scores = scorer.scores(np.arange(len(squares)), options)
     scores -= logsumexp(scores, axis=1, keepdims=True)
     has_group, limit = np.isfinite(costs), float(shape_cost(STRANGE))
     none_of_them = np.full(len(scores), -1 - limit)
     chances = softmax(np.column_stack([scores - costs.clip(max=limit), none_of_them]), axis=1)
-    is_strange, rows = reading.group == len(glyphs.names), np.arange(len(scores))
-    place = np.array([options.index(name) if name else -1 for name in [*glyphs.names, None]])
+    is_strange, rows = reading.group == len(glyphs.labels), np.arange(len(scores))
+    place = np.array([options.index(label) if label else -1 for label in [*glyphs.labels, None]])
     choice = np.where(
         is_strange, (chances[:, :-1] * has_group).argmax(axis=1), place[reading.group]
     )

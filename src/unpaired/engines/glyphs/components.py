@@ -19,7 +19,7 @@ OTHER_SIZE = 1.25
 
 
 @dataclass(frozen=True, eq=False)
-class Ink:
+class Components:
     labels: Ints
     """Each pixel's blot, from 1; paper is 0."""
     boxes: Ints
@@ -52,15 +52,15 @@ class Ink:
         return float(size / self.zoom) if usual.sum() >= TEXT_SHARE * heights.sum() else None
 
 
-def ink_and_unit(grey: Array, usual: float) -> tuple[Ink, float]:
+def ink_and_unit(grey: Array, usual: float) -> tuple[Components, float]:
     """The ink at a handy scale, and the size of its type there.
 
     That is the book's ``usual`` size, unless the page was plainly scanned at another.
     """
-    ink = Ink.of(grey)
+    ink = Components.of(grey)
     size = ink.size if ink.size and abs(np.log(ink.size / usual)) > np.log(OTHER_SIZE) else usual
     if not SMALLEST <= size * ink.zoom <= LARGEST:
-        ink = Ink.of(grey, IDEAL / size)
+        ink = Components.of(grey, IDEAL / size)
     return ink, size * ink.zoom
 
 

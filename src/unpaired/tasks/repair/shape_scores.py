@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.engines.glyphs.metric import squared_distances
+from unpaired.engines.glyphs.projection import squared_distances
 from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.specimens import CHARACTERS, DIMENSIONS, features_of, specimens
 
@@ -21,7 +21,7 @@ _PLACES = {character: at for at, character in enumerate(CHARACTERS)}
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
+class ShapeScores:
     is_drawn: Array
     is_blank: Array
     points: Floats

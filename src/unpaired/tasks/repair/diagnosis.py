@@ -9,20 +9,20 @@ from typing import Literal
 import numpy as np
 
 from unpaired.core.arrays import Array, Ints
-from unpaired.engines.substitution.blanks import (
+from unpaired.engines.substitution.infill import (
     LINE_END,
     NOTHING,
     SPACE,
-    Blanks,
-    Draft,
-    Names,
+    InfillScorer,
+    Labels,
+    SymbolText,
     foreign_letters,
 )
-from unpaired.engines.substitution.first_names import first_names
+from unpaired.engines.substitution.initial_labels import initial_labels
 from unpaired.priors.folds import MARK, fold, script_of
 from unpaired.priors.language import Language
 from unpaired.tasks.repair.coded import CodedText
-from unpaired.tasks.repair.looks import PLAINLY, Looks
+from unpaired.tasks.repair.shape_scores import PLAINLY, ShapeScores
 from unpaired.tasks.repair.specimens import CHARACTERS
 
 Status = Literal["sound", "partly mapped", "unmapped", "wrongly mapped", "symbols", "doubtful"]
@@ -35,36 +35,36 @@ _IS_USUAL = np.array([c.isascii() or c in "“”‘’–—" for c in CHARACTE
 
 
 @dataclass(frozen=True, eq=False)
-class Examination:
+class Diagnosis:
     text: CodedText
     languages: Sequence[Language]
 
     @cached_property
-    def looks(self) -> Looks:
-        return Looks.of(self.text)
+    def looks(self) -> ShapeScores:
+        return ShapeScores.of(self.text)
 
     @cached_property
-    def draft(self) -> Draft:
+    def draft(self) -> SymbolText:
         kinds = {
             s: LINE_END if "\n" in s else SPACE if s else NOTHING for s in set(self.text.separators)
         }
-        return Draft(self.text.symbols, np.array([kinds[s] for s in self.text.separators]))
+        return SymbolText(self.text.symbols, np.array([kinds[s] for s in self.text.separators]))
 
-    def fit(self, names: Names, language: Language, codes: Ints | None = None) -> float:
+    def fit(self, labels: Labels, language: Language, codes: Ints | None = None) -> float:
         """Of the text in these ``codes``, or in all. What is not named counts as fitting 0."""
-        kept = np.array([name != " " for name in names])
-        kept &= codes is None or np.isin(np.arange(len(names)), codes)
+        kept = np.array([label != " " for label in labels])
+        kept &= codes is None or np.isin(np.arange(len(labels)), codes)
         if not len((draft := self.draft.only(kept)).symbols):
             return 0.0
-        bare = [name and "".join(fold(c, "bare") for c in name) for name in names]
-        named = np.array([name is not None for name in names])[draft.symbols].mean()
-        return float(Blanks(draft, bare, language.in_fold("bare")).fit() * named)
+        bare = [label and "".join(fold(c, "bare") for c in label) for label in labels]
+        named = np.array([label is not None for label in labels])[draft.symbols].mean()
+        return float(InfillScorer(draft, bare, language.in_fold("bare")).fit() * named)
 
-    def language_of(self, names: Names, codes: Ints | None = None) -> tuple[Language, float]:
+    def language_of(self, labels: Labels, codes: Ints | None = None) -> tuple[Language, float]:
         fits: list[float] = []
         for language in self.languages:
             if max(fits, default=0) < CERTAIN_FIT:
-                fits.append(self.fit(names, language, codes))
+                fits.append(self.fit(labels, language, codes))
         return self.languages[int(np.argmax(fits))], max(fits)
 
     def suspects(self, own: Ints) -> Ints:
@@ -97,41 +97,43 @@ class Examination:
         return bool(text.isdecimal() and is_digit and self._belies(code, text))
 
     def first_reading(
-        self, fixed: Names, is_open: Array, rng: np.random.Generator, jobs: int
+        self, fixed: Labels, is_open: Array, rng: np.random.Generator, jobs: int
     ) -> tuple[list[str | None], Language, float | None]:
         """By shape where the type is ordinary, else by the font's tables, else as a cipher.
 
         Also gives the language, and the cipher's lead over chance if one was solved.
         """
-        names, unread = list(fixed), []
+        labels, unread = list(fixed), []
         for own in self.text.fonts.values():
             mine = own[is_open[own]].tolist()
             if self.looks.are_ordinary(own):
                 continue
             for at in mine:
-                names[at] = self.text.codes[at].own
-            if self.is_long(np.array(mine, int)) and self.language_of(names, own)[1] < POOR_FIT:
+                labels[at] = self.text.codes[at].own
+            if self.is_long(np.array(mine, int)) and self.language_of(labels, own)[1] < POOR_FIT:
                 unread += mine
         if unread:
-            seen = enumerate(self._by_shape(names, is_open, self.languages[0]))
-            known = [None if at in unread else name or MARK for at, name in seen]
-            draft = self.draft.only(np.array([name != " " for name in known]))
-            found = first_names(draft, known, self.languages, True, rng, jobs)
-            names = [found.names[at] if at in unread else name for at, name in enumerate(names)]
-            return self._by_shape(names, is_open, found.language), found.language, found.lead
+            seen = enumerate(self._by_shape(labels, is_open, self.languages[0]))
+            known = [None if at in unread else label or MARK for at, label in seen]
+            draft = self.draft.only(np.array([label != " " for label in known]))
+            found = initial_labels(draft, known, self.languages, True, rng, jobs)
+            labels = [
+                found.labels[at] if at in unread else label for at, label in enumerate(labels)
+            ]
+            return self._by_shape(labels, is_open, found.language), found.language, found.lead
         # A shape may be of two scripts, so each language reads the shapes in its own.
         readings: list[tuple[float, list[str | None], Language]] = []
         for language in self.languages:
             if all(fit < CERTAIN_FIT for fit, _, _ in readings):
-                read = self._by_shape(names, is_open, language)
+                read = self._by_shape(labels, is_open, language)
                 readings.append((self.fit(read, language), read, language))
         return *max(readings, key=lambda reading: reading[0])[1:], None
 
-    def _by_shape(self, names: Names, is_open: Array, language: Language) -> list[str | None]:
+    def _by_shape(self, labels: Labels, is_open: Array, language: Language) -> list[str | None]:
         bare = language.in_fold("bare")
         letters = set(bare.alphabet.array[~foreign_letters(bare)].tolist())
         is_native = np.array([c.isalpha() and fold(c[0], "bare") in letters for c in CHARACTERS])
-        handicap, result = np.where(is_native, 1.0, np.where(_IS_USUAL, 1.3, 3.0)), list(names)
+        handicap, result = np.where(is_native, 1.0, np.where(_IS_USUAL, 1.3, 3.0)), list(labels)
         for own in self.text.fonts.values():
             if self.looks.are_ordinary(own):
                 for at in own[is_open[own]].tolist():

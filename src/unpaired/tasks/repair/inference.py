@@ -15,21 +15,21 @@ import numpy as np
 from scipy.special import softmax
 
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.engines.substitution.blanks import (
+from unpaired.engines.substitution.infill import (
     LINE_END,
     NOTHING,
-    Blanks,
-    Draft,
-    Names,
-    chances_of,
+    InfillScorer,
+    Labels,
+    SymbolText,
     characters_of,
+    log_probs,
 )
 from unpaired.priors.folds import DIGIT, QUOTES, folded
 from unpaired.priors.forms import in_form
 from unpaired.priors.language import Language
 from unpaired.tasks.repair.coded import CodedText
-from unpaired.tasks.repair.hints import Hint, by_order, by_script, by_words
-from unpaired.tasks.repair.looks import ORDINARY, PLAINLY, Looks
+from unpaired.tasks.repair.potentials import UnaryPotential, by_order, by_script, by_words
+from unpaired.tasks.repair.shape_scores import ORDINARY, PLAINLY, ShapeScores
 from unpaired.tasks.repair.specimens import CHARACTERS
 
 MOST_ROUNDS = 6
@@ -44,7 +44,7 @@ MARK_WEIGHT = 0.25  # of the language where it alone tells marks apart, as autho
 _LIKE_LATIN = set("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧοικνυ")
 
 
-class Mended(NamedTuple):
+class Assignment(NamedTuple):
     texts: list[str | None]
     """For every code; ``None`` where it is uncertain."""
     guesses: list[str | None]
@@ -53,25 +53,25 @@ class Mended(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Mending:
+class ToUnicodeInference:
     text: CodedText
-    draft: Draft
-    looks: Looks
+    draft: SymbolText
+    looks: ShapeScores
     language: Language
     open: Ints
     """The codes to be named."""
 
-    def solve(self, start: Names) -> Mended:
+    def solve(self, start: Labels) -> Assignment:
         """``start`` has the texts of the other codes, and a first guess at these."""
         sure = [None if at in self._rows else text for at, text in enumerate(start)]
-        state = Mended(sure, list(start), np.ones(len(start)))
+        state = Assignment(sure, list(start), np.ones(len(start)))
         for _ in range(MOST_ROUNDS if len(self.open) else 0):
             state, before = self._decided(self._scores(state), state), state
             if state[:2] == before[:2] or (state.guesses == before.guesses and all(state.texts)):
                 break
         return self._without_strangers(state)
 
-    def _without_strangers(self, state: Mended) -> Mended:
+    def _without_strangers(self, state: Assignment) -> Assignment:
         """A glyph that is only seen among unknown ones is of another script, unless it is plain."""
         draft = self.draft.only(is_ink := np.array([guess != " " for guess in state.guesses]))
         word = draft.words
@@ -103,7 +103,7 @@ class Mending:
     def _priors(self) -> Floats:
         """Of each option, and last of none."""
         cased = self.language.in_fold("cased")
-        known, chances = set(cased.alphabet.symbols), chances_of(self.options, cased) / 2
+        known, chances = set(cased.alphabet.symbols), log_probs(self.options, cased) / 2
         chances[np.char.isdecimal(self.options)] = RAREST / 2  # so that no digit is favoured
         for at, option in enumerate(self.options):
             if not set(option) <= known:
@@ -113,7 +113,7 @@ class Mending:
                 chances[at] = max(chances[at] - 2 * (len(option) > 1), RAREST + 1)
         return np.append(chances, NO_TEXT)
 
-    def _scores(self, state: Mended) -> Floats:
+    def _scores(self, state: Assignment) -> Floats:
         """(open, options and none)."""
         draft = self.draft.only(np.array([guess != " " for guess in state.guesses]) | self._is_rare)
         scores, places = self._by_language(draft, state.guesses)
@@ -156,36 +156,36 @@ class Mending:
         in_text = (after == NOTHING) | (np.roll(after, 1) != LINE_END)
         return np.asarray(np.bincount(self.draft.symbols, in_text, len(self.text.codes)) == 0)
 
-    def _by_language(self, draft: Draft, guesses: Names) -> tuple[Floats, Ints]:
+    def _by_language(self, draft: SymbolText, guesses: Labels) -> tuple[Floats, Ints]:
         """The evidence, with and without case, and the number of places behind it."""
         total = np.zeros((len(self.open), len(self.options) + 1))
         for fold in "cased", "folded":
             prior = self.language.in_fold(fold)
             alphabet = set(prior.alphabet.symbols)
 
-            def spelled(texts: Names, fold: str = fold) -> list[str | None]:
+            def spelled(texts: Labels, fold: str = fold) -> list[str | None]:
                 plain = [DIGIT if text and text.isdecimal() else text for text in texts]
                 return folded(plain) if fold == "folded" else plain
 
-            blanks = Blanks(draft, spelled(guesses), prior)
-            sites = blanks.sites[np.isin(draft.symbols[blanks.sites], self.open)]
+            scorer = InfillScorer(draft, spelled(guesses), prior)
+            sites = scorer.sites[np.isin(draft.symbols[scorer.sites], self.open)]
             forms = [form or "" for form in spelled(self.options)]
             # A letter that the language lacks fits somewhat where its bare form does.
             near = [form if set(form) <= alphabet else in_form(form, "letters") for form in forms]
             tried = sorted({form for form in near if form and set(form) <= alphabet})
-            evidence = np.pad(blanks.evidence(sites, tried)[self.open], [(0, 0), (0, 1)])
+            evidence = np.pad(scorer.evidence(sites, tried)[self.open], [(0, 0), (0, 1)])
             columns = {form: at for at, form in enumerate(tried)}
             chosen = evidence[:, [columns.get(form, -1) for form in near]]
             total[:, :-1] += (
                 np.where(np.equal(near, forms), chosen, np.minimum(chosen / 2, chosen)) / 2
             )
-        places = blanks.contexts[self.open]
+        places = scorer.contexts[self.open]
         total[places == 0, self._columns[" "]] = [
             100.0 * (guesses[at] == " ") for at in self.open[places == 0]
         ]
         return total, places
 
-    def _by_fonts(self, state: Mended) -> Iterator[Hint]:
+    def _by_fonts(self, state: Assignment) -> Iterator[UnaryPotential]:
         codes = self.text.codes
         are_digits = np.array([(guess or "").isdecimal() for guess in state.guesses])
         for font, own in self.text.fonts.items():
@@ -211,19 +211,19 @@ class Mending:
                     same = (o for o in others if codes[o].code == codes[at].code)
                     yield from ((at, state.texts[o] or "", SAME_CODE) for o in same)
 
-    def _by_ligatures(self) -> Iterator[Hint]:
+    def _by_ligatures(self) -> Iterator[UnaryPotential]:
         """Against reading a ligature as one of its letters, which may suit a name better."""
         for code in self.open[self.looks.squares[self.open].min(axis=1) < ORDINARY].tolist():
             nearest = CHARACTERS[self.looks.squares[code].argmin()]
             yield from ((code, c, -LETTER_SAY) for c in nearest if not self.looks.suits(code, c))
 
-    def _decided(self, scores: Floats, state: Mended) -> Mended:
+    def _decided(self, scores: Floats, state: Assignment) -> Assignment:
         texts, guesses, confidence = list(state.texts), list(state.guesses), state.confidence.copy()
         kinds = np.array([loosely(option) for option in self.options] + [""])
         for own in self.text.fonts.values():
             rows = np.flatnonzero(np.isin(self.open, own))
             held = [_plain(texts[at] or "") for at in own.tolist() if at not in self._rows]
-            chances = _one_each(
+            chances = matching_marginals(
                 scores[rows], np.isin([*self.options, "\0"], held), self._columns[" "]
             )
             for code, row in zip(self.open[rows].tolist(), chances, strict=True):
@@ -233,7 +233,7 @@ class Mending:
                 confidence[code] = alike if kinds[best] in QUOTES else row[best]
                 texts[code] = option if confidence[code] >= self._needed(code, option) else None
                 guesses[code] = option if alike > 0.5 else None
-        return Mended(texts, guesses, confidence)
+        return Assignment(texts, guesses, confidence)
 
     def _needed(self, code: int, text: str) -> float:
         """No reader would notice a wrong digit, nor a wrong sign that is seen once or twice."""
@@ -242,7 +242,7 @@ class Mending:
         return VERY_SURE if text.isdecimal() or is_vague else SURE
 
 
-def _one_each(scores: Floats, held: Array, space: int) -> Floats:
+def matching_marginals(scores: Floats, held: Array, space: int) -> Floats:
     """Each row's chances, if a font seldom has two glyphs for one text (belief propagation)."""
     weights = softmax(scores, axis=1) + 1e-300
     room = np.ones_like(weights)

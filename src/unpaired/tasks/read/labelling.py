@@ -6,20 +6,20 @@ import numpy as np
 from scipy.special import softmax
 
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.engines.substitution.blanks import (
+from unpaired.engines.substitution.infill import (
     LINE_END,
+    MAX_SITES,
     NOTHING,
-    SITES,
-    Blanks,
-    Draft,
-    chances_of,
+    InfillScorer,
+    SymbolText,
     characters_of,
     ligatures_of,
+    log_probs,
 )
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import DIGIT
 from unpaired.tasks.read.casing import STOPS, capital_odds, stop_evidence, with_case
-from unpaired.tasks.read.glyphs import Glyphs
+from unpaired.tasks.read.templates import Templates
 
 NAMED = 0.7  # the least confidence for a group to have a name
 NO_NAME = -1.0  # the log-prior of that, beside half the log-frequency of each name
@@ -35,65 +35,67 @@ INITIAL = 2.0  # nats a glyph
 TALL = 0.08  # the spread of a letter's top and bottom among its groups
 
 
-def named(draft: Draft, glyphs: Glyphs, widths: Floats, prior: CompiledPrior) -> Glyphs:
+def named(draft: SymbolText, glyphs: Templates, widths: Floats, prior: CompiledPrior) -> Templates:
     """With each group's likeliest name given the others'. ``widths`` are in usual letters."""
     options = characters_of(prior) + ligatures_of(prior)
     is_stop = np.isin(options, list(STOPS))
     trusted = glyphs.counts > COMMON * glyphs.counts.sum()
     for _ in range(2):
-        blanks = Blanks(draft, [*glyphs.names, None], prior)
-        trusted &= blanks.contexts[:-1] >= np.minimum(VARIED, glyphs.counts / 2)
-        evidence = _evidence(blanks, glyphs, trusted, widths)
-        scores = evidence + _resemblance(glyphs, options) + chances_of(options, prior) / 2
+        scorer = InfillScorer(draft, [*glyphs.labels, None], prior)
+        trusted &= scorer.contexts[:-1] >= np.minimum(VARIED, glyphs.counts / 2)
+        evidence = _evidence(scorer, glyphs, trusted, widths)
+        scores = evidence + _resemblance(glyphs, options) + log_probs(options, prior) / 2
         scores += ODD_SIZE * _is_odd_size(glyphs, widths, options)
         chances = softmax(np.column_stack([scores, np.full(len(scores), NO_NAME)]), axis=1)[:, :-1]
         chances[:, np.array(options) == DIGIT] = 0  # it may be a digit, but nothing tells which
         best, confidence = chances.argmax(axis=1), chances.max(axis=1)
         # Which stop it is can wait for the case of the words after it.
         confidence[is_stop[best]] = chances[is_stop[best]] @ is_stop
-        names = [options[at] if p > NAMED else None for at, p in zip(best, confidence, strict=True)]
-        glyphs = replace(glyphs, names=names, confidence=confidence)
+        labels = [
+            options[at] if p > NAMED else None for at, p in zip(best, confidence, strict=True)
+        ]
+        glyphs = replace(glyphs, labels=labels, confidence=confidence)
         trusted = evidence[np.arange(len(best)), best] > ATTESTED
     return glyphs
 
 
-def cased_names(draft: Draft, glyphs: Glyphs, cased: CompiledPrior) -> list[str | None]:
+def cased_names(draft: SymbolText, glyphs: Templates, cased: CompiledPrior) -> list[str | None]:
     """The names with their case, and with the stops told apart by the case that follows them."""
-    names = [*glyphs.names, None]
+    labels = [*glyphs.labels, None]
     # A letter's second shape, if it only ever starts words, is its capital.
-    inside = np.bincount(draft.symbols, np.roll(draft.after, 1) == NOTHING, len(names))[:-1]
+    inside = np.bincount(draft.symbols, np.roll(draft.after, 1) == NOTHING, len(labels))[:-1]
     is_initial = (inside == 0) & (np.bincount(glyphs.kinds, inside)[glyphs.kinds] > 0)
-    leaning = INITIAL * is_initial * glyphs.counts.clip(max=SITES)
-    leaning += _capital_looks(glyphs, leaning + capital_odds(draft, names, cased)[:-1])
-    texts = with_case(draft, names, cased, np.append(leaning, 0))
+    leaning = INITIAL * is_initial * glyphs.counts.clip(max=MAX_SITES)
+    leaning += _capital_looks(glyphs, leaning + capital_odds(draft, labels, cased)[:-1])
+    texts = with_case(draft, labels, cased, np.append(leaning, 0))
     stops, evidence = stop_evidence(draft, texts, cased)
     if not stops:
         return texts[:-1]
     # Groups that look alike pool their evidence, as stops are small and fall into many.
-    scores = np.exp(-glyphs.distances() / 2) @ evidence[:-1] + chances_of(stops, cased)
+    scores = np.exp(-glyphs.distances() / 2) @ evidence[:-1] + log_probs(stops, cased)
     scores += 3 * ODD_SIZE * _is_odd_size(glyphs, np.zeros(len(scores)), stops)
     choices = zip(texts[:-1], scores.argmax(axis=1), strict=True)
     return [stops[at] if text in stops else text for text, at in choices]
 
 
-def _evidence(blanks: Blanks, glyphs: Glyphs, trusted: Array, widths: Floats) -> Floats:
+def _evidence(scorer: InfillScorer, glyphs: Templates, trusted: Array, widths: Floats) -> Floats:
     """(groups, characters and then ligatures)."""
-    draft, prior = blanks.draft, blanks.prior
+    draft, prior = scorer.draft, scorer.prior
     singles, ligatures = characters_of(prior), ligatures_of(prior)
-    sites = blanks.sites[_is_telling(draft, glyphs, trusted)[blanks.sites]]
+    sites = scorer.sites[_is_telling(draft, glyphs, trusted)[scorer.sites]]
     scores = np.full((len(widths), len(singles) + len(ligatures)), -np.inf)
-    scores[:, : len(singles)] = blanks.evidence(sites, singles)[:-1]
+    scores[:, : len(singles)] = scorer.evidence(sites, singles)[:-1]
     places = np.bincount(draft.symbols[sites], minlength=len(widths))
     suspect = widths > np.where(scores.max(axis=1) < POOR_FIT * places + ATTESTED, 0.85, 1.4)
     suspect_sites = sites[suspect[draft.symbols[sites]]]
-    scores[suspect] = blanks.evidence(suspect_sites, singles + ligatures)[:-1][suspect]
-    usual = {glyphs.names[at]: widths[at] for at in np.argsort(glyphs.counts, kind="stable")}
-    sums = np.array([sum(usual.get(letter, 100) for letter in name) for name in ligatures])
+    scores[suspect] = scorer.evidence(suspect_sites, singles + ligatures)[:-1][suspect]
+    usual = {glyphs.labels[at]: widths[at] for at in np.argsort(glyphs.counts, kind="stable")}
+    sums = np.array([sum(usual.get(letter, 100) for letter in label) for label in ligatures])
     scores[:, len(singles) :] += LIGATURE - (np.log(widths[:, None] / sums) / MISFIT) ** 2 / 2
     return scores
 
 
-def _is_telling(draft: Draft, glyphs: Glyphs, trusted: Array) -> Array:
+def _is_telling(draft: SymbolText, glyphs: Templates, trusted: Array) -> Array:
     """Which places say anything of their glyphs.
 
     Digits meet only each other, and would vouch for one another as any short word. So a place
@@ -106,7 +108,9 @@ def _is_telling(draft: Draft, glyphs: Glyphs, trusted: Array) -> Array:
 
     word, line = draft.words, np.cumsum(np.roll(draft.after, 1) == LINE_END)
     everything = np.ones(len(word))
-    is_letter = np.array([(name or "").isalpha() for name in [*glyphs.names, None]])[draft.symbols]
+    is_letter = np.array([(label or "").isalpha() for label in [*glyphs.labels, None]])[
+        draft.symbols
+    ]
     is_anchor = is_letter & np.append(trusted, False)[draft.symbols]
     telling = (others(word, is_anchor) > 0) | (others(word, is_letter) >= LONG_WORD - 1)
     alone = others(word, everything) == 0
@@ -115,33 +119,33 @@ def _is_telling(draft: Draft, glyphs: Glyphs, trusted: Array) -> Array:
     return np.asarray(telling & (draft.symbols < len(trusted)))
 
 
-def _is_odd_size(glyphs: Glyphs, widths: Floats, options: list[str]) -> Array:
+def _is_odd_size(glyphs: Templates, widths: Floats, options: list[str]) -> Array:
     """(groups, options)."""
     height, width = np.diff(glyphs.heights), widths[:, None]
     is_letter, is_single, is_low = np.array(
-        [(name.isalnum(), len(name) == 1, name in LOW_MARKS) for name in options]
+        [(label.isalnum(), len(label) == 1, label in LOW_MARKS) for label in options]
     ).T
     as_letter = (height < 0.5) | (is_single & (width > 2.5))
     as_mark = (height > 0.66) & (is_low | (width > 1.05))
     return np.asarray(np.where(is_letter, as_letter, as_mark))
 
 
-def _resemblance(glyphs: Glyphs, options: list[str]) -> Floats:
+def _resemblance(glyphs: Templates, options: list[str]) -> Floats:
     """(groups, options): nats for looking like another group of that name; a letter at any size."""
-    is_letter = np.array([(name or "").isalpha() for name in glyphs.names])
+    is_letter = np.array([(label or "").isalpha() for label in glyphs.labels])
     squares = np.where(is_letter, glyphs.distances(sizeless=True), glyphs.distances())
     np.fill_diagonal(squares, np.inf)
     bonus = (ALIKE * np.log(UNLIKE / (squares + 0.5) + 1e-9)).clip(min=0) * glyphs.confidence
     bonus *= np.minimum(glyphs.counts / glyphs.counts[:, None], 1) ** 0.25
-    result = np.zeros((len(glyphs.names), len(options)))
-    for other, name in enumerate(glyphs.names):
-        if name in options:
-            column = result[:, options.index(name)]
+    result = np.zeros((len(glyphs.labels), len(options)))
+    for other, label in enumerate(glyphs.labels):
+        if label in options:
+            column = result[:, options.index(label)]
             np.maximum(column, bonus[:, other], out=column)
     return result
 
 
-def _capital_looks(glyphs: Glyphs, odds: Floats) -> Floats:
+def _capital_looks(glyphs: Templates, odds: Floats) -> Floats:
     """Log-odds from likeness to the capitals that ``odds``, from the contexts, are sure of."""
     leaning, is_capital = np.zeros(len(odds)), odds > 2 * ATTESTED
     if not is_capital.any():

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.engines.glyphs.metric import Metric, squared_distances
+from unpaired.engines.glyphs.projection import WhitenedProjection, squared_distances
 from unpaired.kernels.shapes import FEATURES
 from unpaired.tasks.read.segments import Segments
 
@@ -19,13 +19,13 @@ def features_of(page: Segments, which: Ints | slice = slice(None)) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Glyphs:
-    metric: Metric
+class Templates:
+    metric: WhitenedProjection
     """Under which a glyph is usually 1 from its group's centre."""
     means: Floats
     """(groups, features)."""
     counts: Ints
-    names: list[str | None]
+    labels: list[str | None]
     """Folded; ``None`` for a group that the language cannot name."""
     confidence: Floats
     bearings: Floats
@@ -33,9 +33,9 @@ class Glyphs:
     least_space: float
 
     def only(self, kept: Array) -> Self:
-        names = np.array(self.names, object)[kept].tolist()
+        labels = np.array(self.labels, object)[kept].tolist()
         rest = self.confidence[kept], self.bearings[kept], self.least_space
-        return type(self)(self.metric, self.means[kept], self.counts[kept], names, *rest)
+        return type(self)(self.metric, self.means[kept], self.counts[kept], labels, *rest)
 
     def distances(self, sizeless: bool = False) -> Floats:
         """Squared, between the groups."""
@@ -55,4 +55,4 @@ class Glyphs:
     @property
     def kinds(self) -> Array:
         """A number for each name."""
-        return np.unique([str(name) for name in self.names], return_inverse=True)[1]
+        return np.unique([str(name) for name in self.labels], return_inverse=True)[1]

@@ -10,17 +10,24 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.engines.clustering import cluster
-from unpaired.engines.glyphs.metric import Metric, means_of, squared_distances
-from unpaired.engines.substitution.blanks import LINE_END, NOTHING, SITES, SPACE, Blanks, Draft
-from unpaired.engines.substitution.first_names import first_names
+from unpaired.engines.glyphs.projection import WhitenedProjection, means_of, squared_distances
+from unpaired.engines.substitution.infill import (
+    LINE_END,
+    MAX_SITES,
+    NOTHING,
+    SPACE,
+    InfillScorer,
+    SymbolText,
+)
+from unpaired.engines.substitution.initial_labels import initial_labels
 from unpaired.kernels.runtime import in_threads
 from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
-from unpaired.tasks.read.glyph_names import NAMED, cased_names, named
-from unpaired.tasks.read.glyphs import Glyphs, features_of
+from unpaired.tasks.read.decoding import Reading, at_body_size, read_page
+from unpaired.tasks.read.labelling import NAMED, cased_names, named
 from unpaired.tasks.read.segments import Segments
 from unpaired.tasks.read.spacing import first_threshold, fit_spacing
-from unpaired.tasks.read.transcribing import Reading, at_body_size, read_page
+from unpaired.tasks.read.templates import Templates, features_of
 
 ROUNDS, SETTLING = 9, 2  # in the last, no group is added
 SECOND_THOUGHTS = 4  # rounds from the end, when suspect groups must earn their place again
@@ -34,7 +41,7 @@ CLEANEST = 0.02  # the least noise, as a share of the glyphs' variance, that a m
 
 
 class Learned(NamedTuple):
-    glyphs: Glyphs
+    glyphs: Templates
     texts: list[str | None]
     """The names with their case."""
     lead: float
@@ -45,7 +52,7 @@ class Learned(NamedTuple):
 class _Sample:
     """The glyphs that were read on all the pages, in order."""
 
-    draft: Draft
+    draft: SymbolText
     features: Floats
     sides: Floats
     segments: list[Ints]
@@ -55,9 +62,9 @@ class _Sample:
     def gaps(self) -> Floats:
         return np.asarray(np.roll(self.sides[:, 0], -1) - self.sides[:, 1])
 
-    def widths(self, glyphs: Glyphs) -> Floats:
+    def widths(self, glyphs: Templates) -> Floats:
         """Of each group, in usual glyphs."""
-        widths = means_of(np.diff(self.sides), self.draft.symbols, len(glyphs.names) + 1)[:-1, 0]
+        widths = means_of(np.diff(self.sides), self.draft.symbols, len(glyphs.labels) + 1)[:-1, 0]
         return np.asarray((widths + 0.01) / (np.median(np.diff(self.sides)) + 0.01))
 
 
@@ -78,21 +85,21 @@ def learn(
         readings = in_threads(partial(read_page, glyphs=glyphs, prior=prior), sized, jobs)
         sample, glyphs = _regrouped(_gather(sized, readings), glyphs)
         glyphs = named(sample.draft, glyphs, sample.widths(glyphs), prior)
-        blanks = Blanks(sample.draft, [*glyphs.names, None], prior)
-        curve.append(blanks.fit())
+        scorer = InfillScorer(sample.draft, [*glyphs.labels, None], prior)
+        curve.append(scorer.fit())
         if remaining == SECOND_THOUGHTS:
-            glyphs = glyphs.only(~_are_suspect(glyphs, sample, blanks))
+            glyphs = glyphs.only(~_are_suspect(glyphs, sample, scorer))
         elif remaining >= SETTLING:
             glyphs = _grown(glyphs, sample, sized, rng)
         elif remaining:  # what is wide and has no name is better read in parts
             glyphs = glyphs.only((sample.widths(glyphs) < WIDE) | (glyphs.confidence > NAMED))
     texts = cased_names(sample.draft, glyphs, language.in_fold("cased"))
-    return Learned(replace(glyphs, names=folded(texts)), texts, lead, curve)
+    return Learned(replace(glyphs, labels=folded(texts)), texts, lead, curve)
 
 
 def _start(
     pages: Sequence[Segments], language: Language, rng: np.random.Generator, jobs: int
-) -> tuple[_Sample, Glyphs, float]:
+) -> tuple[_Sample, Templates, float]:
     """Take it that no glyphs touch or break, and solve their clusters as a cipher."""
     wholes = [(page, np.flatnonzero(page.is_whole)) for page in pages]
     features = np.concatenate([features_of(page, whole) for page, whole in wholes])
@@ -104,20 +111,20 @@ def _start(
     is_space = gaps > first_threshold(np.append(gaps[~ends_line], [0, 0]))
     after = np.where(ends_line, LINE_END, SPACE * is_space)
     count = min(FIRST_GROUPS, int(1.8 * np.sqrt(len(features))))
-    groups = cluster(Metric.of(features)(features), count, rng)
-    groups = cluster(Metric.of(features, groups)(features), count, rng)
+    groups = cluster(WhitenedProjection.of(features)(features), count, rng)
+    groups = cluster(WhitenedProjection.of(features, groups)(features), count, rng)
     groups = np.unique(groups, return_inverse=True)[1]
-    sample = _Sample(Draft(groups, after), features, sides, [whole for _, whole in wholes])
+    sample = _Sample(SymbolText(groups, after), features, sides, [whole for _, whole in wholes])
     count = int(groups.max()) + 1
-    names, lead, _ = first_names(sample.draft, [None] * count, [language], False, rng, jobs)
-    return sample, _fitted(sample, names, np.ones(count)), lead
+    labels, lead, _ = initial_labels(sample.draft, [None] * count, [language], False, rng, jobs)
+    return sample, _fitted(sample, labels, np.ones(count)), lead
 
 
-def _are_suspect(glyphs: Glyphs, sample: _Sample, blanks: Blanks) -> Array:
+def _are_suspect(glyphs: Templates, sample: _Sample, scorer: InfillScorer) -> Array:
     """Which groups may be of glyphs that touch, or of a running head, that others now explain."""
-    is_odd = np.array([name is None or len(name) > 1 for name in glyphs.names])
+    is_odd = np.array([label is None or len(label) > 1 for label in glyphs.labels])
     is_odd |= (sample.widths(glyphs) > WIDE) | (
-        2 * blanks.contexts[:-1] < glyphs.counts.clip(max=SITES)
+        2 * scorer.contexts[:-1] < glyphs.counts.clip(max=MAX_SITES)
     )
     return np.asarray(is_odd & (glyphs.counts < RARE * glyphs.counts.sum()))
 
@@ -128,12 +135,12 @@ def _gather(pages: Sequence[Segments], readings: Sequence[Reading]) -> _Sample:
         for page, read in zip(pages, readings, strict=True)
     ]
     groups, after, features, sides = map(np.concatenate, zip(*parts, strict=True))
-    return _Sample(Draft(groups, after), features, sides, [read.segment for read in readings])
+    return _Sample(SymbolText(groups, after), features, sides, [read.segment for read in readings])
 
 
-def _regrouped(sample: _Sample, glyphs: Glyphs) -> tuple[_Sample, Glyphs]:
+def _regrouped(sample: _Sample, glyphs: Templates) -> tuple[_Sample, Templates]:
     """Drop the groups that are out of use, merge those that are alike, and refit them."""
-    counts = np.bincount(sample.draft.symbols, minlength=len(glyphs.names) + 1)[:-1]
+    counts = np.bincount(sample.draft.symbols, minlength=len(glyphs.labels) + 1)[:-1]
     if not len(kept := np.flatnonzero(counts > 1)):
         return sample, glyphs
     kept = kept[np.argsort(-counts[kept], kind="stable")]
@@ -145,26 +152,26 @@ def _regrouped(sample: _Sample, glyphs: Glyphs) -> tuple[_Sample, Glyphs]:
     number = np.full(len(counts) + 1, len(leaders))
     number[kept], kept = merged, kept[leaders]
     sample = replace(sample, draft=replace(sample.draft, symbols=number[sample.draft.symbols]))
-    return sample, _fitted(sample, [glyphs.names[at] for at in kept], glyphs.confidence[kept])
+    return sample, _fitted(sample, [glyphs.labels[at] for at in kept], glyphs.confidence[kept])
 
 
-def _fitted(sample: _Sample, names: list[str | None], confidence: Floats) -> Glyphs:
-    symbols, count = sample.draft.symbols, len(names)
+def _fitted(sample: _Sample, labels: list[str | None], confidence: Floats) -> Templates:
+    symbols, count = sample.draft.symbols, len(labels)
     features, groups = sample.features[symbols < count], symbols[symbols < count]
     means, counts = means_of(features, groups, count), np.bincount(groups, minlength=count)
-    metric = Metric.of(features, groups)
+    metric = WhitenedProjection.of(features, groups)
     points = metric(features)
     squares = ((points - metric(means)[groups]) ** 2).sum(axis=1)
     squares *= counts[groups] / (counts[groups] - 1).clip(min=1)
     usual = max(np.median(squares), CLEANEST * points.var(axis=0).sum(), 1e-6)
     metric = metric._replace(axes=metric.axes / np.float32(np.sqrt(usual)))
     spacing = fit_spacing(symbols, sample.gaps, sample.draft.after, count)
-    return Glyphs(metric, means, counts, names, confidence, *spacing)
+    return Templates(metric, means, counts, labels, confidence, *spacing)
 
 
 def _grown(
-    glyphs: Glyphs, sample: _Sample, pages: Sequence[Segments], rng: np.random.Generator
-) -> Glyphs:
+    glyphs: Templates, sample: _Sample, pages: Sequence[Segments], rng: np.random.Generator
+) -> Templates:
     """Add nameless groups for the shapes that recur and that no group fits."""
     own = glyphs.centres.take(sample.draft.symbols, axis=0, mode="clip")
     is_poor = ((glyphs.metric(sample.features) - own) ** 2).sum(axis=1) > POOR
@@ -178,13 +185,13 @@ def _grown(
         return glyphs
     groups = fcluster(linkage(points[chosen], "average"), np.sqrt(RADIUS), "distance")
     counts = np.bincount(groups)
-    new = np.argsort(-counts, kind="stable")[: max(MOST_GROUPS - len(glyphs.names), 0)]
+    new = np.argsort(-counts, kind="stable")[: max(MOST_GROUPS - len(glyphs.labels), 0)]
     new = new[counts[new] > 1]
     return replace(
         glyphs,
         means=np.vstack([glyphs.means, means_of(features[chosen], groups, len(counts))[new]]),
         counts=np.append(glyphs.counts, counts[new]),
-        names=glyphs.names + [None] * len(new),
+        labels=glyphs.labels + [None] * len(new),
         confidence=np.pad(glyphs.confidence, (0, len(new))),
         bearings=np.vstack(
             [glyphs.bearings, np.tile(np.median(glyphs.bearings, 0), (len(new), 1))]
