@@ -24,6 +24,7 @@ from printing import Script, printed
 from processes import measured
 from unpaired.io.scans import pages_of
 from unpaired.priors.forms import in_form
+from unpaired.tasks.read.model import Transcription
 from unpaired.tasks.read.transcripts import box_of, spelled
 from workloads import data_folder, held_out_prose
 
@@ -119,7 +120,7 @@ def picture(seeds: range) -> None:
     text = " ".join(held_out_prose("en")[20_000:50_000].split())
     images = [image for image, _ in islice(printed(text, Script(seeds[0]), seeds[0]), 10)]
     model = up.PageReader("en", seed=seeds[0]).fit(images)
-    lines = next(model._results(pages_of(images[0]), {})).transcript.lines[:3]
+    lines = next(iter(Transcription(model, pages_of(images[0])))).transcript.lines[:3]
     figure = Figure(figsize=(8, 2.6), layout="constrained")
     for axes, line in zip(figure.subplots(len(lines), sharex=True), lines, strict=True):
         _, top, _, bottom = box_of(line.glyphs)

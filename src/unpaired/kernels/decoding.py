@@ -154,9 +154,8 @@ def beam_search(automaton: Automaton, lattice: Lattice, table: GlyphTable) -> In
                         total += log_prob
                     after, log_prob = _spell(states, arcs, state, spellings, group)
                     for joins in range(1 + (spellings[group, 0] == hyphen and ends_line)):
-                        slot = offer(
-                            there, state if joins else after, total + log_prob * (1 - joins)
-                        )
+                        extra = 0.0 if joins else log_prob  # a joining hyphen is not in the text
+                        slot = offer(there, state if joins else after, total + extra)
                         if slot >= 0:
                             glyph[slot], back[slot] = slot, last
                             steps[slot, 0], steps[slot, 1] = segment, group

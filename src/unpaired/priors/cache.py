@@ -60,9 +60,8 @@ def _language(code: str, form: str) -> CompiledPrior:
     rows, states, arcs, shares, entropies = cached(f"{code}-{form}", _stamp(code), _PARTS, make)
     alphabet = Alphabet(tuple(bundled.describe(code).meta["tables"][source]["alphabet"]))
     alphabet = alphabet if source == form else folds.fold_alphabet(alphabet, form)
-    return _Bundled(
-        alphabet, rows, automaton.Automaton(states, arcs), shares, entropies, (code, form)
-    )
+    machine = automaton.Automaton(states, arcs)
+    return _Bundled(alphabet, rows, machine, shares, entropies, (code, form))
 
 
 @cache

@@ -49,13 +49,8 @@ class CompiledPrior(Shared):
         logs = [np.log(table.conditional(n)).reshape((size,) * n) for n in range(1, top + 1)]
         blend = sum(share * logs[max(top - 1 - i, 0)] for i, share in enumerate(ORDER_WEIGHTS))
         entropies = np.array([-table.joint(log.ndim) @ log.ravel() for log in logs])
-        return cls(
-            table.alphabet,
-            rows_of(np.maximum(blend, LOG_PROB_FLOOR)),
-            _automaton_of(table),
-            table.joint(1),
-            entropies,
-        )
+        rows = rows_of(np.maximum(blend, LOG_PROB_FLOOR))
+        return cls(table.alphabet, rows, _automaton_of(table), table.joint(1), entropies)
 
     @cached_property
     def space(self) -> int | None:

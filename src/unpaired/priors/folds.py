@@ -59,9 +59,8 @@ def fold_table(table: CountTable, name: str) -> CountTable:
     new_keys, new_counts = [np.array([ABSENT])], [counts[:1]]
     for lo, hi in pairwise(levels[1:]):
         parents, symbols = np.divmod(keys[lo:hi], size)
-        level, which = np.unique(
-            node[parents] * len(alphabet) + image[symbols], return_inverse=True
-        )
+        folded_keys = node[parents] * len(alphabet) + image[symbols]
+        level, which = np.unique(folded_keys, return_inverse=True)
         node[lo:hi] = sum(map(len, new_keys)) + which
         new_keys.append(level)
         new_counts.append(np.bincount(which, counts[lo:hi]).astype(np.int64))

@@ -15,6 +15,7 @@ from printing import Script, printed
 from read import error
 from texts import LONG, SHORT
 from unpaired.io.scans import pages_of
+from unpaired.tasks.read.model import Transcription
 from unpaired.tasks.read.transcripts import Glyph, Line, Transcript
 
 SCRIPT = Script(7)
@@ -57,7 +58,7 @@ def test_an_invented_alphabet_is_read(reader, book):
 
 def test_digits_are_marked_and_can_be_named(reader, book):
     assert "".join(reader.predict(book[0])).count("����") >= 8
-    results = list(reader._results(pages_of(book[0]), {}))
+    results = list(Transcription(reader, pages_of(book[0])))
     words = (word for result in results for line in result.transcript.lines for word in line.words)
     year = next(word for word in words if [glyph.text for glyph in word[:4]] == ["�"] * 4)
     known = {glyph.group: digit for glyph, digit in zip(year, "1884", strict=False)}

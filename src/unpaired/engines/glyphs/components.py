@@ -1,4 +1,4 @@
-"""The ink on a page, in connected blots, and the size of its type."""
+"""The ink on a page, as connected components, and the size of its type."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,20 +10,23 @@ from scipy import ndimage
 
 from unpaired.core.arrays import Array, Ints
 
-CELLS = 96  # along the page, in which the light is measured
-FAINTEST = 0.12  # the least contrast between ink and paper
-SMALLEST, LARGEST, IDEAL = 17, 44, 26  # sizes of type, in pixels; any other is resampled
-MOST_PIXELS = 24_000_000  # to work on
-TEXT_BLOTS, TEXT_SHARE = 60, 0.6  # how many blots of a like height make a page's own size sure
-OTHER_SIZE = 1.25
+CELLS = 96  # along the page, in which the light is measured: coarser than strokes, finer than shade
+FAINTEST = 0.12  # the least contrast between ink and paper; less is grain or show-through
+SMALLEST = 17  # pixels; smaller type is enlarged, so that a thin stroke survives the threshold
+LARGEST = 44  # and larger is reduced, to save time
+IDEAL = 26  # the size that either is given
+MOST_PIXELS = 24_000_000  # to work on, which bounds the memory of a page
+TEXT_COMPONENTS = 60  # about a line; fewer do not tell a page's size of type
+TEXT_SHARE = 0.6  # of their total height must be in those of a like height, or it is a picture
+OTHER_SIZE = 1.25  # the ratio to the book's type past which a page was scanned at another scale
 
 
 @dataclass(frozen=True, eq=False)
 class Components:
     labels: Ints
-    """Each pixel's blot, from 1; paper is 0."""
+    """Each pixel's component, from 1; paper is 0."""
     boxes: Ints
-    """(blots, 4): left, top, right and bottom."""
+    """(components, 4): left, top, right and bottom."""
     zoom: float
     """These pixels for each of the scan's."""
 
@@ -34,7 +37,7 @@ class Components:
         if zoom != 1:
             size = [max(round(side * zoom), 1) for side in image.size]
             image = image.resize((size[0], size[1]), Image.Resampling.BICUBIC)
-        labels, _ = ndimage.label(_dark(image), np.ones((3, 3)))
+        labels, _ = ndimage.label(_binarised(image), np.ones((3, 3)))
         boxes = [(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(labels)]
         return cls(labels, np.array(boxes, int).reshape(-1, 4), zoom)
 
@@ -43,7 +46,7 @@ class Components:
         """The mean height of a letter in the scan's pixels, if most of the ink is letters."""
         heights = np.sort(self.boxes[:, 3] - self.boxes[:, 1])
         heights = heights[(heights >= 5) & (heights < max(self.labels.shape) / 12)]
-        if len(heights) < TEXT_BLOTS:
+        if len(heights) < TEXT_COMPONENTS:
             return None
         size = heights[np.searchsorted(heights.cumsum(), heights.sum() / 2)]
         for _ in range(3):
@@ -52,7 +55,7 @@ class Components:
         return float(size / self.zoom) if usual.sum() >= TEXT_SHARE * heights.sum() else None
 
 
-def ink_and_unit(grey: Array, usual: float) -> tuple[Components, float]:
+def components_and_unit(grey: Array, usual: float) -> tuple[Components, float]:
     """The ink at a handy scale, and the size of its type there.
 
     That is the book's ``usual`` size, unless the page was plainly scanned at another.
@@ -64,7 +67,7 @@ def ink_and_unit(grey: Array, usual: float) -> tuple[Components, float]:
     return ink, size * ink.zoom
 
 
-def _dark(image: Image.Image) -> Array:
+def _binarised(image: Image.Image) -> Array:
     """Which pixels are ink, under uneven light, and on dark paper too."""
     if len(shades := image.getcolors() or []) <= 2:
         dark = np.asarray(image) < max(shade for _, shade in shades)

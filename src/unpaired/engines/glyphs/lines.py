@@ -3,7 +3,7 @@
 Lengths are in units of the type's size. The image is never turned; its coordinates are.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,53 +13,54 @@ from scipy.signal import find_peaks
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.engines.glyphs.components import Components
 
-TALLEST, WIDEST, SPECK = 4.0, 16.0, 0.011  # a blot past these, the last an area, is no letter
-LETTER = 0.55  # the least height of the blots that mark out a line
+TALLEST = 4.0  # a taller component is a picture or a border
+WIDEST = 16.0  # and a wider one is more than a word of touching letters
+SPECK = 0.011  # an area below that of a full stop
+LETTER = 0.55  # the least height of the components that mark out a line, which stops do not
 DENSE = 0.07  # the share of its box that a picture fills, and a frame does not
-SKEWS = np.radians(np.linspace(-8, 8, 161))
-REACH = 1.2  # of a line, from its middle
-APART, RUN = 2.0, 10  # the gap that ends a run of blots, and the blots in a run that is surely text
-ON_BASELINE = 0.16
+SKEWS = np.radians(np.linspace(-8, 8, 161))  # a tenth of a degree keeps a long line together
+REACH = 1.2  # of a line from its middle, which takes in accents and descenders
+APART = 2.0  # the gap that ends a run of components: wider than a word space
+RUN = 10  # components in a run that is surely text
+ON_BASELINE = 0.16  # the most that a letter stands off it, well short of a descender
 
 
 @dataclass(frozen=True, eq=False)
-class Strokes:
-    """Pixels of ink, blot after blot."""
+class Pixels:
+    """Pixels of ink, component after component."""
 
     x: Ints
     y: Ints
     along: Floats
     down: Floats
-    blot: Ints
+    component: Ints
 
     def where(self, kept: Array) -> Self:
-        """Only these pixels, with their blots numbered afresh."""
-        blot = np.cumsum(np.diff(self.blot[kept], prepend=self.blot[kept][:1]) != 0)
-        return type(self)(self.x[kept], self.y[kept], self.along[kept], self.down[kept], blot)
+        """Only these pixels, with their components numbered afresh."""
+        component = np.cumsum(np.diff(self.component[kept], prepend=self.component[kept][:1]) != 0)
+        return type(self)(self.x[kept], self.y[kept], self.along[kept], self.down[kept], component)
 
-    def regrouped(self, blot: Ints) -> Self:
-        return type(self)(self.x, self.y, self.along, self.down, blot).where(
-            np.argsort(blot, kind="stable")
-        )
+    def regrouped(self, component: Ints) -> Self:
+        return replace(self, component=component).where(np.argsort(component, kind="stable"))
 
     @property
     def firsts(self) -> Ints:
-        return np.flatnonzero(np.diff(self.blot, prepend=-1))
+        return np.flatnonzero(np.diff(self.component, prepend=-1))
 
     def span(self, values: Array) -> tuple[Array, Array]:
-        """The least and greatest of ``values`` in each blot."""
+        """The least and greatest of ``values`` in each component."""
         firsts = self.firsts
         return np.minimum.reduceat(values, firsts), np.maximum.reduceat(values, firsts)
 
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    strokes: Strokes
+    pixels: Pixels
     """With ``down`` measured from each line's baseline."""
     line: Ints
-    """Of each blot."""
+    """Of each component."""
     tidy: Array
-    """Of each line: whether its blots stand on a baseline, as type does."""
+    """Of each line: whether its components stand on a baseline, as type does."""
     skew: float
 
 
@@ -70,19 +71,19 @@ def find_lines(ink: Components, unit: float) -> Lines | None:
         return None
     skew = _skew((left + right)[letters] / 2, bottom[letters])
     y, x = np.nonzero(np.append(False, kept)[ink.labels])
-    along, down = turned(x / unit, y / unit, skew)
-    strokes = Strokes(x, y, along, down, x).regrouped(ink.labels[y, x])
-    middles = _middles(strokes.down[letters[kept][strokes.blot]])
+    along, down = rotated(x / unit, y / unit, skew)
+    pixels = Pixels(x, y, along, down, x).regrouped(ink.labels[y, x])
+    middles = _middles(pixels.down[letters[kept][pixels.component]])
 
     def nearest(down: Floats) -> Ints:
         return np.searchsorted((middles[1:] + middles[:-1]) / 2, down)
 
-    # A blot that reaches the middles of two lines is a descender touching an ascender.
-    top, bottom = strokes.span(strokes.down)
+    # A component that reaches the middles of two lines is a descender touching an ascender.
+    top, bottom = pixels.span(pixels.down)
     straddles = np.searchsorted(middles, bottom) - np.searchsorted(middles, top) > 1
-    side = straddles[strokes.blot] * nearest(strokes.down)
-    strokes = strokes.regrouped(strokes.blot * len(middles) + side)
-    (left, right), (top, bottom) = strokes.span(strokes.along), strokes.span(strokes.down)
+    side = straddles[pixels.component] * nearest(pixels.down)
+    pixels = pixels.regrouped(pixels.component * len(middles) + side)
+    (left, right), (top, bottom) = pixels.span(pixels.along), pixels.span(pixels.down)
     line, letters = nearest((top + bottom) / 2), bottom - top > LETTER - 1 / unit
     kept = np.abs((top + bottom) / 2 - middles[line]) < REACH
     kept[kept] = _in_column(line[kept], left[kept], right[kept], letters[kept])
@@ -95,12 +96,12 @@ def find_lines(ink: Components, unit: float) -> Lines | None:
         curve = _baseline(left[own & letters], bottom[own & letters])
         base[own] = np.polyval(curve, left[own])
         tidy.append(np.mean(np.abs(bottom - base)[own & letters] < ON_BASELINE) >= 0.5)
-    strokes.down[:] -= base[strokes.blot]
+    pixels.down[:] -= base[pixels.component]
     line = np.unique(line[kept], return_inverse=True)[1]
-    return Lines(strokes.where(kept[strokes.blot]), line, np.array(tidy), skew)
+    return Lines(pixels.where(kept[pixels.component]), line, np.array(tidy), skew)
 
 
-def turned(x: Floats, y: Floats, angle: float) -> tuple[Floats, Floats]:
+def rotated(x: Floats, y: Floats, angle: float) -> tuple[Floats, Floats]:
     return x * np.cos(angle) + y * np.sin(angle), y * np.cos(angle) - x * np.sin(angle)
 
 
@@ -122,10 +123,10 @@ def _could_be_type(ink: Components, unit: float) -> Array:
 
 
 def _skew(x: Floats, bottoms: Floats) -> float:
-    """The angle at which most blots share a baseline; of equals, the least."""
+    """The angle with the sharpest projection profile; of equals, the least."""
 
     def sharpness(angle: float) -> float:
-        down = 8 * turned(x, bottoms, angle)[1]
+        down = 8 * rotated(x, bottoms, angle)[1]
         counts = np.convolve(np.bincount((down - down.min()).astype(int)), [1, 2, 1])
         return float(counts @ counts * (1 - abs(angle)))
 
@@ -142,7 +143,7 @@ def _middles(down: Floats) -> Floats:
 
 
 def _in_column(line: Ints, left: Floats, right: Floats, letters: Array) -> Array:
-    """Which blots are in a run that has letters, and that reaches into the column of text."""
+    """Which components are in a run that has letters, and that reaches into the column of text."""
     order = np.lexsort((left, line))
     gaps = left[order][1:] - right[order][:-1]
     opens = np.append(True, (np.diff(line[order]) != 0) | (gaps > APART))

@@ -7,8 +7,9 @@ from scipy.sparse import csr_array
 
 from unpaired.core.arrays import Floats, Ints
 
-SAMPLE = 15_000
-SHRINK = 0.25  # of the mean variance, added to each direction's before whitening
+SAMPLE = 15_000  # rows for a covariance: some fifty for each feature
+SHRINKAGE = 0.25  # of the mean variance, added to each, or whitening would magnify empty axes
+DIMENSIONS = 56  # trades the time of every distance against fine differences of shape
 
 
 def squared_distances(points: Floats, centres: Floats) -> Floats:
@@ -20,26 +21,24 @@ def squared_distances(points: Floats, centres: Floats) -> Floats:
 
 def means_of(points: Floats, groups: Ints, count: int) -> Floats:
     shares = (1 / np.bincount(groups)[groups]).astype(np.float32)
-    return np.asarray(
-        csr_array((shares, (groups, np.arange(len(groups)))), (count, len(groups))) @ points
-    )
+    averaging = csr_array((shares, (groups, np.arange(len(groups)))), (count, len(groups)))
+    return np.asarray(averaging @ points)
 
 
 class WhitenedProjection(NamedTuple):
-    """A projection of features."""
+    """PCA, after whitening by the scatter within groups if there are any (regularised LDA)."""
 
     origin: Floats
     axes: Floats
 
     @classmethod
-    def of(cls, features: Floats, groups: Ints | None = None, dimensions: int = 56) -> Self:
-        """The leading axes; given ``groups``, discounting the ways that one glyph varies."""
+    def of(cls, features: Floats, groups: Ints | None = None, dimensions: int = DIMENSIONS) -> Self:
         origin, some = features.mean(axis=0), slice(None, None, 1 + len(features) // SAMPLE)
         axes = np.eye(len(origin), dtype=np.float32)
         if groups is not None:
             noise = features[some] - means_of(features, groups, groups.max() + 1)[groups[some]]
             variances, axes = np.linalg.eigh(noise.T @ noise / len(noise))
-            axes /= np.sqrt(variances + SHRINK * variances.mean() + 1)
+            axes /= np.sqrt(variances + SHRINKAGE * variances.mean() + 1)
         spread = (features[some] - origin) @ axes
         return cls(origin, axes @ np.linalg.eigh(spread.T @ spread)[1][:, -dimensions:])
 

@@ -38,7 +38,7 @@ _MARKUP = set("_*[]{}#@/\\%")  # e-texts have these, and print seldom does
 
 
 @dataclass(frozen=True, eq=False)
-class SymbolText:
+class Tokens:
     """A sequence of symbols, with what follows each."""
 
     symbols: Ints
@@ -107,20 +107,22 @@ def ligatures_of(prior: CompiledPrior) -> list[str]:
 class InfillScorer:
     """Scores labels at a symbol's places, in the text that the present labels spell."""
 
-    def __init__(self, draft: SymbolText, labels: Labels, prior: CompiledPrior) -> None:
-        self.draft, self.labels, self.prior = draft, labels, prior
+    def __init__(self, tokens: Tokens, labels: Labels, prior: CompiledPrior) -> None:
+        self.tokens, self.labels, self.prior = tokens, labels, prior
         assert prior.space is not None
-        spaces = np.where(draft.after == NOTHING, END, prior.space)
-        rows = np.column_stack([spellings_of(labels, prior)[draft.symbols], spaces])
-        self._ends_line = draft.after == LINE_END
-        rows[self._ends_line & np.array([label == HYPHEN for label in labels])[draft.symbols]] = END
+        spaces = np.where(tokens.after == NOTHING, END, prior.space)
+        rows = np.column_stack([spellings_of(labels, prior)[tokens.symbols], spaces])
+        self._ends_line = tokens.after == LINE_END
+        rows[self._ends_line & np.array([label == HYPHEN for label in labels])[tokens.symbols]] = (
+            END
+        )
         self.text, bounds = rows[rows != END], bounds_of((rows != END).sum(axis=1))
         # Roman numerals would let any run of unknown symbols pass for x x x.
         thrice = (self.text[2:] == self.text[1:-1]) & (self.text[2:] == self.text[:-2])
         thrice &= np.char.isalpha(prior.alphabet.array)[self.text[2:]]
         self.text[np.add.outer(np.flatnonzero(thrice), range(3))] = GAP
         # At a line's end the gap to fill takes in the space, since a hyphen there would remove it.
-        self._spans = np.column_stack([bounds[:-1], bounds[1:] - (draft.after == SPACE)])
+        self._spans = np.column_stack([bounds[:-1], bounds[1:] - (tokens.after == SPACE)])
 
     def fit(self) -> float:
         """What the order of the known letters gains: about 1 in prose, and 0 or less in none."""
@@ -136,10 +138,8 @@ class InfillScorer:
         """(sites, options): the log-probability of the text near each site, with each option."""
 
         def filled(where: Array, labels: Sequence[str]) -> Floats:
-            spellings = spellings_of(labels, self.prior)
-            return infill_log_probs(
-                self.prior.automaton, self.text, self._spans[sites[where]], spellings
-            )
+            spans, spellings = self._spans[sites[where]], spellings_of(labels, self.prior)
+            return infill_log_probs(self.prior.automaton, self.text, spans, spellings)
 
         scores, last = np.empty((len(sites), len(options))), self._ends_line[sites]
         scores[~last] = filled(~last, options)
@@ -150,7 +150,7 @@ class InfillScorer:
     @cached_property
     def sites(self) -> Ints:
         """Some places of each symbol, symbol by symbol. A running head counts only once."""
-        symbols, (start, end) = self.draft.symbols, self._spans.T
+        symbols, (start, end) = self.tokens.symbols, self._spans.T
         keys = symbols.astype(np.int64)
         for offset in range(SITE_CONTEXT):
             for place in (start - 1 - offset, end + offset):
@@ -164,7 +164,7 @@ class InfillScorer:
     @property
     def contexts(self) -> Ints:
         """How many sites each symbol has."""
-        return np.bincount(self.draft.symbols[self.sites], minlength=len(self.labels))
+        return np.bincount(self.tokens.symbols[self.sites], minlength=len(self.labels))
 
     def evidence(self, sites: Ints, options: Sequence[str]) -> Floats:
         """(symbols, options): each label's log-likelihood ratio, in these contexts against none.
@@ -172,14 +172,13 @@ class InfillScorer:
         Dividing by a label's frequency is the channel's term, without which every rare symbol
         would be read as a common letter. 0 means that the contexts say nothing.
         """
-        symbols, result = self.draft.symbols[sites], np.zeros((len(self.labels), len(options)))
+        symbols, result = self.tokens.symbols[sites], np.zeros((len(self.labels), len(options)))
         log_prior = LIGATURE_LOG_PRIOR * np.array([len(option) != 1 for option in options])
         scores = self.scores(sites, options) + log_prior
         posterior = np.exp(scores - logsumexp(scores, axis=1, keepdims=True))
-        shares = np.bincount(self.draft.symbols)[symbols] / len(self.text)
-        marginal = (
-            np.exp(log_probs(options, self.prior) + log_prior) + shares[:, None] + MIN_LABEL_SHARE
-        )
+        shares = np.bincount(self.tokens.symbols)[symbols] / len(self.text)
+        out_of_context = np.exp(log_probs(options, self.prior) + log_prior)
+        marginal = out_of_context + shares[:, None] + MIN_LABEL_SHARE
         np.add.at(
             result, symbols, np.log(OUTLIER_SHARE + (1 - OUTLIER_SHARE) * posterior / marginal)
         )

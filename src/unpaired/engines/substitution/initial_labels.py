@@ -7,7 +7,7 @@ import numpy as np
 
 from unpaired.core.report import Finding, grade
 from unpaired.engines.substitution.counts import CipherCounts, deduplicated
-from unpaired.engines.substitution.infill import NOTHING, Labels, SymbolText
+from unpaired.engines.substitution.infill import NOTHING, Labels, Tokens
 from unpaired.engines.substitution.problem import SubstitutionProblem
 from unpaired.engines.substitution.search import Hypothesis, RestartSearch
 from unpaired.priors.folds import MARK, fold
@@ -35,7 +35,7 @@ def lead_finding(lead: float) -> Finding:
 
 
 def initial_labels(
-    draft: SymbolText,
+    tokens: Tokens,
     known: Labels,
     languages: Sequence[Language],
     spaces: bool,
@@ -43,7 +43,7 @@ def initial_labels(
     jobs: int,
 ) -> InitialLabels:
     """Label the symbols that are not ``known``. ``spaces`` says whether one may be a space."""
-    rows = np.column_stack([draft.symbols, np.where(draft.after == NOTHING, -1, len(known))])
+    rows = np.column_stack([tokens.symbols, np.where(tokens.after == NOTHING, -1, len(known))])
     counts, hypotheses = CipherCounts(deduplicated(rows[rows >= 0]), len(known) + 1), []
     for language in languages:
         prior = language.in_fold("bare")

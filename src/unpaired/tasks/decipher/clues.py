@@ -31,9 +31,7 @@ class Clues:
 
     @classmethod
     def of(cls, notation: Notation, known: Mapping[Any, Any], cribs: Any, nulls: Any) -> Self:
-        silent = {
-            symbol for text in _strings("nulls", nulls) for symbol in notation.symbols_in(text)
-        }
+        silent = {s for text in _strings("nulls", nulls) for s in notation.symbols_in(text)}
         pairs: dict[str, str] = {}
         for run, plain in known.items():
             symbols, plain = notation.symbols_in(str(run)), str(plain)
@@ -162,9 +160,8 @@ def _crib(text: str, problem: SubstitutionProblem) -> Crib:
     elif set(text) <= set(alphabet.symbols):
         spelled = list(text)
     else:
-        spelled = list(
-            in_form(text, "letters" if problem.prior.space is None else "spaced").strip()
-        )
+        form = "letters" if problem.prior.space is None else "spaced"
+        spelled = list(in_form(text, form).strip())
     letters: Ints = np.array([_number(letter, alphabet) for letter in spelled], int)
     places = np.arange(len(symbols) - len(letters) + 1)
     for i, letter in enumerate(letters):

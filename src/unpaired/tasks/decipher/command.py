@@ -65,6 +65,7 @@ def decipher(
 
     Ctrl-C ends the search and prints the best text so far.
     """
+    from unpaired.core.parallel import CLUSTER
     from unpaired.io.keys import read_key
     from unpaired.tasks.decipher import batch, results
     from unpaired.tasks.decipher.model import Decipherer, Decipherment
@@ -72,6 +73,7 @@ def decipher(
     delivery = Delivery.out_of(settings)
     if lines and (delivery.save or delivery.report):
         raise InputError("--save and --report are for one cipher; leave them out, or --lines")
+    options.no_effect(["jobs"] if CLUSTER.get() else [], "with --cluster")
     suffixes = batch.SUFFIXES if lines else results.SUFFIXES
     delivery.check(suffixes, [file, known, Path(prior) if prior else None])
     name, text = results.read_cipher(file)

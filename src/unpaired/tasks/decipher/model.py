@@ -21,7 +21,7 @@ from unpaired.tasks.decipher.clues import Clues, read_with_clues
 from unpaired.tasks.decipher.consensus import consensus
 from unpaired.tasks.decipher.hypotheses import KINDS, hypotheses_of
 from unpaired.tasks.decipher.key import Key, Plaintext
-from unpaired.tasks.decipher.notation import SPACES, SPLITS, Notation
+from unpaired.tasks.decipher.notation import Notation
 from unpaired.tasks.decipher.verdict import judge, judge_more
 
 SAVED_NOTATION = ("split", "spaces", "punctuated")  # the keys of format 1
@@ -217,10 +217,7 @@ class Decipherer(Estimator):
         meta, language = saved.meta, Language.from_saved(saved)
         model = cls(language.as_prior() if meta["language"]["given"] else None, **meta["settings"])
         entries = [Entry(symbol=s, letter=n, confidence=p, times=t) for s, n, p, t in meta["key"]]
-        split, spaces, punctuated = (meta["notation"][name] for name in SAVED_NOTATION)
-        notation = Notation(
-            one_of("split", split, SPLITS), one_of("spaces", spaces, SPACES), punctuated
-        )
+        notation = Notation(*(meta["notation"][name] for name in SAVED_NOTATION))
         model._key = Key(entries, language, notation)
         model.nulls = model._key.nulls or None
         model.language_, model.kind_ = language.code, meta["cipher"]
@@ -231,7 +228,8 @@ class Decipherer(Estimator):
         self, search: RestartSearch, cipher: Ciphertext, clues: Clues, integers: bool
     ) -> None:
         leader, alphabet = search.leader, search.leader.problem.prior.alphabet
-        key, confidence = (values[: len(cipher.symbols)] for values in consensus(leader))
+        key, confidence = consensus(leader)
+        confidence = confidence[: len(cipher.symbols)]  # the key goes on to the word break
 
         def name(symbol: str) -> Symbol:
             if integers and symbol.lstrip("-").isdecimal():

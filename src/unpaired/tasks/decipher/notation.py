@@ -10,8 +10,17 @@ from typing import Self
 
 from unpaired.core.errors import InputError, one_of
 
-SPLITS = ("letters", "characters", "tokens", "pairs")
-SPACES = ("words", "ignore", "symbol")
+SPLITS = {
+    "letters": "letters, whatever their case and punctuation",
+    "characters": "single characters",
+    "tokens": "numbers or names",
+    "pairs": "pairs of characters",
+}
+SPACES = {
+    "words": "with word breaks",
+    "ignore": "without word breaks",
+    "symbol": "with the space as one more symbol",
+}
 
 _SAMPLE = 1 << 15  # characters that the notation is judged on, so that a book takes no longer
 # A row of a cipher can start with "#" too, so a header must look like words.
@@ -29,7 +38,8 @@ _INVISIBLE = re.compile(
 )
 # Emoji of several code points: a flag, or a picture with a skin tone or with others joined to it.
 _EMOJI = re.compile("[\U0001f1e6-\U0001f1ff]{2}|.(?:[\U0001f3fb-\U0001f3ff]|\u200d.)+")
-_CID, _NUMBER, _SINGLE, _NAME = r"\(cid:\d+\)|\S", r"\d+", r"\S+", r"[^\s,;|\"]+"
+_CID = r"\(cid:\d+\)|\S"
+_NAME = r"[^\s,;|\"]+"
 _GRID = r"\s*(?:[^\s\d|/](?: |\t| *\n\s*|$))+"  # single characters, evenly spaced
 _PUNCTUATION = set(".,;:!?'\"-‘’“”«»—–…")
 _STOPS = set(".,;:!?")
@@ -38,17 +48,6 @@ _MOST_BREAKS = 0.45  # and of little more than one
 _ALMOST_ALL = 0.95  # of a cipher keeps to its layout; the rest may be slips or a last short row
 _MOST = 0.9  # the same for habits of writing, which have more exceptions
 _LONGEST_MEAN_WORD = 16  # symbols; runs that are longer on average are rows, not words
-_SPLIT_WORDS = {
-    "letters": "letters, whatever their case and punctuation",
-    "characters": "single characters",
-    "tokens": "numbers or names",
-    "pairs": "pairs of characters",
-}
-_SPACES_WORDS = {
-    "words": "with word breaks",
-    "ignore": "without word breaks",
-    "symbol": "with the space as one more symbol",
-}
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,10 @@ class Notation:
     spaces: str
     punctuated: bool = False
     """Whether punctuation is only that, though the symbols are not letters."""
+
+    def __post_init__(self) -> None:
+        one_of("split", self.split, SPLITS)
+        one_of("spaces", self.spaces, SPACES)
 
     @classmethod
     def detect(cls, body: str, split: str | None = None, spaces: str | None = None) -> Self:
@@ -75,7 +78,7 @@ class Notation:
             split = split or ("letters" if _is_prose(sample, spaces) else "characters")
         if spaces == "symbol" and split in ("tokens", "pairs"):
             raise InputError(f"spaces cannot be symbols among {split}; split it into characters")
-        plain = cls(one_of("split", split, SPLITS), one_of("spaces", spaces, SPACES))
+        plain = cls(split, spaces)
         could_be = spaces == "words" and split in ("characters", "tokens") and not overruled
         return replace(plain, punctuated=could_be and _is_punctuated(plain.cut(sample)))
 
@@ -92,9 +95,8 @@ class Notation:
     def symbols_in(self, text: str) -> list[str]:
         """The symbols of a few that the user names."""
         if self.split in ("tokens", "pairs"):
-            names = (
-                [text] if len(text) == 1 else re.findall(_CID if "(cid:" in text else _NAME, text)
-            )
+            pattern = _CID if "(cid:" in text else _NAME
+            names = [text] if len(text) == 1 else re.findall(pattern, text)
             if self.split == "tokens":
                 return names
             # A spreadsheet drops the zero of "07".
@@ -112,9 +114,7 @@ class Notation:
         return not (self.punctuated and piece in _PUNCTUATION)
 
     def __str__(self) -> str:
-        return f"{_SPLIT_WORDS[self.split]}, {_SPACES_WORDS[self.spaces]}" + (
-            " and punctuation" if self.punctuated else ""
-        )
+        return f"{SPLITS[self.split]}, {SPACES[self.spaces]}{' and punctuation' * self.punctuated}"
 
 
 def body_of(text: str) -> str:
@@ -165,10 +165,10 @@ def _token_pattern(sample: str) -> str:
     if "(cid:" in sample:
         return _CID
     if re.fullmatch(r"[\d\s,;|/.:\"\[\]-]+", sample) and re.search(r"\d", sample):
-        return _NUMBER
+        return r"\d+"
     groups = sample.split()
     singles = sum(len(group) == 1 for group in groups) >= _ALMOST_ALL * len(groups)
-    return _SINGLE if singles and 4 * sample.count(",") < len(groups) else _NAME
+    return r"\S+" if singles and 4 * sample.count(",") < len(groups) else _NAME
 
 
 def _has_tokens(sample: str) -> bool:
@@ -178,11 +178,9 @@ def _has_tokens(sample: str) -> bool:
         return len(tokens) >= 4
     listed = sample.count(",") + sample.count(";") >= 0.6 * len(tokens)
     listed &= len(set(tokens)) <= 0.85 * len(tokens) or max(map(len, tokens)) <= 3
-    numbered = sum(bool(re.fullmatch(r"\D*\d+\D?", token)) for token in tokens) >= _MOST * len(
-        tokens
-    )
-    pairs = sum(len(token) == 2 for token in tokens) >= _MOST * len(tokens)
-    return listed or numbered or pairs or (_recur(tokens) and not _repeats_itself(tokens))
+    numbered = sum(bool(re.fullmatch(r"\D*\d+\D?", token)) for token in tokens)
+    is_regular = max(numbered, sum(len(token) == 2 for token in tokens)) >= _MOST * len(tokens)
+    return listed or is_regular or (_recur(tokens) and not _repeats_itself(tokens))
 
 
 def _repeats_itself(tokens: list[str]) -> bool:
@@ -279,11 +277,8 @@ def _is_prose(sample: str, spaces: str) -> bool:
         words = [word[:40] for word in shaped.split()]
         regular = sum(bool(word.fullmatch(each)) for each in words if each.count("#") < 3)
         strange = shaped.count("#") + shaped.count("0")
-        return (
-            regular >= _MOST * len(words)
-            and strange <= 0.1 * letters
-            and shaped.count(".") <= 0.4 * letters
-        )
+        has_few_signs = strange <= 0.1 * letters and shaped.count(".") <= 0.4 * letters
+        return has_few_signs and regular >= _MOST * len(words)
     if 0 < shaped.count("a") < shaped.count("A"):  # no writer scatters small letters in capitals
         return False
     stray = min(shaped.count("a"), shaped.count("A")) + shaped.count(".")

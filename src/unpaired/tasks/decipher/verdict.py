@@ -100,17 +100,14 @@ def _doubts(uncertain: list[Symbol], error: float) -> Finding:
 
 def _likely_reason(search: RestartSearch, symbols: int, has_clues: bool) -> str:
     cipher, prior = search.leader.problem.cipher, search.leader.problem.prior
-    text, length = (
-        cipher.text[cipher.text < symbols][:PERIOD_SAMPLE],
-        cipher.unigrams[:symbols].sum(),
-    )
+    text = cipher.text[cipher.text < symbols][:PERIOD_SAMPLE]
     if period := period_of(text):
         return (
             f"symbols repeat {period} places apart, as in a Vigenère cipher with a key of "
             f"{period} letters. That is not one substitution."
         )
     unicity_distance = int(_needed(search, 2 * CLEAR_LEAD) / prior.mutual_information)
-    if length < unicity_distance:
+    if (length := cipher.unigrams[:symbols].sum()) < unicity_distance:
         return (
             f"the text is too short to fix a key. {symbols:,} different symbols take about "
             f"{unicity_distance:,} in all, and there are {length:,}. "
@@ -146,11 +143,10 @@ def judge_more(plaintext: Plaintext) -> Finding:
     fitting = (form for form in forms if form and spelled <= set(map(str, form.alphabet.symbols)))
     prior = next(fitting, None) or language.as_given()
     allowed = np.array([[str(s) == str(n) for s in prior.alphabet.symbols] for n in letters])
-    problem = SubstitutionProblem(
-        CipherCounts(text, len(letters)), prior, allowed, one_to_one=False
-    )
+    cipher = CipherCounts(text, len(letters))
+    problem = SubstitutionProblem(cipher, prior, allowed, one_to_one=False)
     score = problem.restart(1, np.random.default_rng(0), lambda: True).score
-    ratio = score - problem.cipher.passage_counts @ np.log(allowed @ prior.frequencies)
+    ratio = score - cipher.passage_counts @ np.log(allowed @ prior.frequencies)
     manner = "reads" if ratio >= 0 else "hardly reads" if ratio >= -LUCK else "does not read"
     return Finding(
         grade(ratio >= 0 and missing <= FEW_DOUBTS, ratio >= -LUCK),

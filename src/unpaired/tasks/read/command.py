@@ -38,18 +38,24 @@ def read(
     from unpaired.io.keys import read_key
     from unpaired.io.scans import pages_of
     from unpaired.tasks.read import results
-    from unpaired.tasks.read.model import PageReader
+    from unpaired.tasks.read.model import PageReader, Transcription
 
     delivery, book = Delivery(**wanted), pages_of(pages)
     results.check(book, delivery, [known, Path(prior)])
+    if not (known or Path(prior).is_file()):
+        options.no_effect(["encoding"], "unless --known or --prior is a file of text")
     names = {group.lstrip("#"): text for group, text in read_key(known).items()} if known else None
     model = PageReader(resolve_language(prior), jobs=jobs, seed=seed, progress=not delivery.quiet)
-    results.deliver(model, book, model._fit(book, names), delivery)
+    results.deliver(Transcription.after_fitting(model, book, names), delivery)
 
 
 def apply(model: Any, path: Path, delivery: Delivery, sources: list[Path]) -> None:
+    from unpaired.core.parallel import CLUSTER
     from unpaired.io.scans import pages_of
     from unpaired.tasks.read import results
+    from unpaired.tasks.read.model import Transcription
 
+    options.no_effect(["encoding"], "on scanned pages")
+    options.no_effect(["jobs"] if CLUSTER.get() else [], "with --cluster")
     results.check(pages := pages_of(path), delivery, sources)
-    results.deliver(model, pages, {}, delivery)
+    results.deliver(Transcription(model, pages), delivery)

@@ -22,7 +22,7 @@ LONGEST = 8  # characters that one glyph may stand for
 
 @dataclass(frozen=True, eq=False)
 class Font(Shared):
-    glyphs: Templates
+    templates: Templates
     texts: list[str | None]
     """What each group is written as."""
     size: float
@@ -32,12 +32,12 @@ class Font(Shared):
     def in_order(self) -> Self:
         """With the groups numbered by their text, the commonest first and the nameless last."""
         keys = [(text is None, (text or "").lower(), text or "") for text in self.texts]
-        order = sorted(range(len(keys)), key=lambda at: (keys[at], -self.glyphs.counts[at]))
+        order = sorted(range(len(keys)), key=lambda at: (keys[at], -self.templates.counts[at]))
         texts = [self.texts[at] for at in order]
-        return replace(self, glyphs=self.glyphs.only(np.array(order)), texts=texts)
+        return replace(self, templates=self.templates.only(np.array(order)), texts=texts)
 
     def knowing(self, known: Mapping[Any, Any]) -> Self:
-        texts, confidence = list(self.texts), self.glyphs.confidence.copy()
+        texts, confidence = list(self.texts), self.templates.confidence.copy()
         for group, given in known.items():
             if not str(group).isdecimal() or int(group) >= len(texts):
                 raise InputError(
@@ -47,20 +47,20 @@ class Font(Shared):
             if len(text := str(given)) > LONGEST or " " in text or not text.isprintable():
                 raise InputError(f"group {group} cannot be {text!r}; give one glyph's characters")
             texts[int(group)], confidence[int(group)] = text, 1.0
-        glyphs = replace(self.glyphs, labels=folded(texts), confidence=confidence)
-        return replace(self, glyphs=glyphs, texts=texts)
+        templates = replace(self.templates, labels=folded(texts), confidence=confidence)
+        return replace(self, templates=templates, texts=texts)
 
     def contents(self) -> Contents:
-        glyphs, (meta, arrays) = self.glyphs, self.language.contents()
-        meta |= {"texts": self.texts, "size": self.size, "least_space": glyphs.least_space}
+        templates, (meta, arrays) = self.templates, self.language.contents()
+        meta |= {"texts": self.texts, "size": self.size, "least_space": templates.least_space}
         return meta, {
             **arrays,
-            "means": glyphs.means,
-            "counts": glyphs.counts,
-            "confidence": glyphs.confidence,
-            "bearings": glyphs.bearings,
-            "origin": glyphs.metric.origin,
-            "axes": glyphs.metric.axes,
+            "means": templates.means,
+            "counts": templates.counts,
+            "confidence": templates.confidence,
+            "bearings": templates.bearings,
+            "origin": templates.projection.origin,
+            "axes": templates.projection.axes,
         }
 
     @classmethod
@@ -76,7 +76,7 @@ class Font(Shared):
 
         if not (texts and all(isinstance(text, str | None) for text in texts)):
             raise InputError("the file is damaged (its groups have no texts); save it again")
-        glyphs = Templates(
+        templates = Templates(
             WhitenedProjection(
                 array("origin", width), array("axes", width, *arrays["axes"].shape[-1:])
             ),
@@ -88,4 +88,4 @@ class Font(Shared):
             positive_number("least_space", saved.meta["least_space"]),
         )
         size = positive_number("size", saved.meta["size"])
-        return cls(glyphs, texts, size, Language.from_saved(saved))
+        return cls(templates, texts, size, Language.from_saved(saved))

@@ -12,15 +12,15 @@ from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.core.errors import InputError
 from unpaired.core.parallel import CLUSTER, spread
 from unpaired.engines.glyphs.components import Components
-from unpaired.engines.substitution.infill import LINE_END, NOTHING, InfillScorer
+from unpaired.engines.substitution.infill import LINE_END, NOTHING
 from unpaired.io.scans import Page
 from unpaired.tasks.read.casing import quotes_of
-from unpaired.tasks.read.decoding import Reading, at_body_size, read_page, weigh
+from unpaired.tasks.read.decoding import Decoded, at_body_size, decode, posteriors
 from unpaired.tasks.read.font import Font
 from unpaired.tasks.read.segments import Segments, segments_of
 from unpaired.tasks.read.transcripts import Glyph, Line, Transcript, box_of
 
-SHOWN = 0.5  # the least confidence for a glyph to be written as a character
+SHOWN = 0.5  # a glyph is written as a character only if that is likelier right than wrong
 LEGIBLE = 0.4  # the share of a line with no baseline, or of a page, that must be read to keep it
 FOREIGN = {80: 0.15, 200: 0.4}  # the fit below which a page of so many glyphs is not the language
 
@@ -42,7 +42,7 @@ class PageResult(NamedTuple):
     glyphs: int = 0
     doubts: int = 0
     marks: int = 0
-    """The blots that stand in lines, whether or not they were read."""
+    """The components that stand in lines, whether or not they were read."""
     has_columns: bool = False
 
     @property
@@ -99,11 +99,11 @@ def read(font: Font | None, source: Page | Scan) -> PageResult:
     if not (font and segments):
         return blank
     blank = blank._replace(marks=int(segments.is_whole.sum()), has_columns=segments.has_gutter)
-    prior, glyphs = font.language.in_fold("folded"), font.glyphs
-    segments = at_body_size(segments, glyphs)
-    if not len((reading := read_page(segments, glyphs, prior)).group):
+    prior, templates = font.language.in_fold("folded"), font.templates
+    segments = at_body_size(segments, templates)
+    if not len((reading := decode(segments, templates, prior)).group):
         return blank
-    group, confidence = weigh(segments, reading, glyphs, prior)
+    group, confidence = posteriors(segments, reading, templates, prior)
     confidence *= np.array([text is not None for text in font.texts])[group]
     is_letter = np.array([(text or "").isalpha() for text in font.texts])[group]
     confidence[is_letter & _in_number(reading, is_letter, confidence > SHOWN)] *= SHOWN
@@ -111,20 +111,20 @@ def read(font: Font | None, source: Page | Scan) -> PageResult:
     legible = np.bincount(line, confidence > SHOWN)[line] / np.bincount(line)[line]
     kept = segments.tidy[line] | (legible > LEGIBLE)  # any other is part of a picture
     reading, group, confidence = reading.where(kept), group[kept], confidence[kept]
-    fit = InfillScorer(reading.draft, [*glyphs.labels, None], prior).fit()
+    fit = templates.scorer(reading.tokens, prior).fit()
     transcript = Transcript(page.name, size, _lines(font, segments, reading, group, confidence))
     doubts = int((confidence <= SHOWN).sum())
     return blank._replace(transcript=transcript, fit=fit, glyphs=len(group), doubts=doubts)
 
 
-def _in_number(reading: Reading, is_letter: Array, is_sure: Array) -> Array:
+def _in_number(reading: Decoded, is_letter: Array, is_sure: Array) -> Array:
     """Which glyphs are in a short word that is half unread. Its 1 or 0 may look like a letter."""
-    word = reading.draft.words
+    word = reading.tokens.words
     unread, letters = (np.bincount(word, these)[word] for these in (~is_sure, is_letter & is_sure))
     return np.asarray((unread >= letters) & (letters < 3))
 
 
-def _lines(font: Font, page: Segments, reading: Reading, group: Ints, chance: Floats) -> list[Line]:
+def _lines(font: Font, page: Segments, reading: Decoded, group: Ints, chance: Floats) -> list[Line]:
     quotes = quotes_of(font.language.in_fold("cased"))
     # A double quote's two marks may have been read one by one, as single quotes or as double.
     doubled = {a + b: quotes['"'][a != quotes["'"][0]] for a, b in product(*[quotes["'"]] * 2)}
@@ -138,9 +138,8 @@ def _lines(font: Font, page: Segments, reading: Reading, group: Ints, chance: Fl
         if text in quotes:
             opens = after == NOTHING and not any(glyph.text.isalnum() for glyph in words[-1])
             text = quotes[text][not opens]
-        glyph = Glyph(
-            text, int(reading.group[at]), page.box(reading.segment[at]), float(chance[at])
-        )
+        box = page.box(reading.segment[at])
+        glyph = Glyph(text, int(reading.group[at]), box, float(chance[at]))
         if words[-1] and (double := doubled.get(words[-1][-1].text + text)):
             box = box_of([words[-1].pop(), glyph])
             glyph = glyph._replace(text=double, group=len(font.texts), box=box)

@@ -1,14 +1,13 @@
 """A page reader's results, for ``read`` and ``apply``."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from unpaired.core.atomic import write_atomically
 from unpaired.core.errors import InputError
 from unpaired.io.scans import Page
-from unpaired.tasks.read.model import PageReader
+from unpaired.tasks.read.model import Transcription
 from unpaired.tasks.read.pages import PageResult
-from unpaired.tasks.read.verdict import Tally
 from unpaired.ui import options
 from unpaired.ui.delivery import Delivery, view_of
 from unpaired.ui.terminal import exit_by, tell
@@ -27,12 +26,11 @@ def check(pages: list[Page], delivery: Delivery, sources: Sequence[Path | None])
     options.check_targets(targets, [*sources, *(page.source for page in pages)])
 
 
-def deliver(
-    model: PageReader, pages: list[Page], done: Mapping[str, PageResult], delivery: Delivery
-) -> None:
+def deliver(transcription: Transcription, delivery: Delivery) -> None:
     """Each page is written as soon as it is read. One in another language is left out, unless
     all are: then they are the best guess."""
-    tally, texts, held, gallery = Tally(), {}, [], None
+    model, pages = transcription.model, transcription.pages
+    texts, held, gallery = {}, [], None
     if delivery.report:
         from unpaired.tasks.read.view import Gallery  # matplotlib is slow to import
 
@@ -40,7 +38,7 @@ def deliver(
     if delivery.output:
         delivery.output.mkdir(parents=True, exist_ok=True)
     save = None
-    if delivery.save and model._font:
+    if delivery.save and transcription.font:
         try:
             model.save(delivery.save)  # first, in case of an interrupt
         except OSError:
@@ -56,18 +54,17 @@ def deliver(
         if gallery:
             gallery.add(result)
 
-    for result in model._results(pages, done):
-        tally.add(result)
+    for result in transcription:
         if result.is_foreign:
             held += [] if texts else [result]
         elif result.has_text:
             write(result)
     for result in [] if texts else held:
         write(result)
-    if all(page.fault for page in tally.pages):
-        raise InputError(f"{pages[0].label}: {tally.pages[0].fault}")
-    report = model._report_on(tally)
+    if all(page.fault for page in transcription.seen):
+        raise InputError(f"{pages[0].label}: {transcription.seen[0].fault}")
     text = PAGE_BREAK.join(texts.get(page.name, "") for page in pages)
     found = {"output": text, "pages": texts, "mapping": model.mapping_}
-    delivery.send(report, found, text, view=view_of(model, gallery, report), save=save)
+    report, view = transcription.report, view_of(model, gallery, transcription)
+    delivery.send(report, found, text, view=view, save=save)
     exit_by(report.verdict)

@@ -1,7 +1,8 @@
 """Every run of ink that could be one glyph.
 
-Blots are cut wherever they are thin, into atoms. A segment is a run of neighbouring atoms, so it
-may be part of a blot (letters that touch) or several blots (a broken letter, or one with a dot).
+This is over-segmentation: connected components are cut wherever they are thin, into atoms. A
+segment is a run of neighbouring atoms, so it may be part of a component (letters that touch) or
+several (a broken letter, or one with a dot).
 """
 
 from dataclasses import dataclass, replace
@@ -12,16 +13,21 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import find_peaks
 
 from unpaired.core.arrays import Array, Floats, Ints, bounds_of
-from unpaired.engines.glyphs.components import ink_and_unit
-from unpaired.engines.glyphs.lines import Lines, Strokes, find_lines, turned
+from unpaired.engines.glyphs.components import components_and_unit
+from unpaired.engines.glyphs.lines import Lines, Pixels, find_lines, rotated
 from unpaired.kernels.shapes import gradient_histograms, gradients_at
 
-THIN, NOTCH, SLIVER = 0.36, 0.07, 0.2  # a cut's most ink, least depth, and least distance to an end
-MOST_ATOMS, WIDEST, WIDEST_GAP = 8, 2.4, 0.42  # of a segment
+THIN = 0.36  # the most ink that a cut may cross: a serif or a hairline, and not a stem
+NOTCH = 0.07  # its least depth in the profile, above the noise of an edge
+SLIVER = 0.2  # its least distance to an end, so that no atom is narrower than a stroke
+MOST_ATOMS = 8  # of a segment; with the next two, this bounds the size of the lattice
+WIDEST = 2.4
+WIDEST_GAP = 0.42
 MOST_SEGMENTS = 200_000  # a page with more is a texture
 BLUR = 0.13  # added to a segment's spread, so that a dot is not magnified into a shape
-GUTTER = 1.5
-BODY = -0.95, 0.05  # the band in which gaps are measured, as hooks and tails overhang
+GUTTER = 1.5  # the least gap between columns, wider than a word space
+BODY_TOP = -0.95  # gaps are measured between these, as hooks and tails overhang
+BODY_BOTTOM = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +40,7 @@ class Segments:
     sides: Floats
     """(segments, 2): left and right."""
     ink: Floats
-    """As a share of a usual blot's."""
+    """As a share of a usual component's."""
     is_whole: Array
     """Whether it is what a glyph would be if none touched or broke."""
     shapes: Array
@@ -71,9 +77,8 @@ class Segments:
 
     def find(self, start: Ints, end: Ints) -> Ints:
         """The segments with these ends, or -1."""
-        keys, wanted = (
-            a * (len(self.boxes) + 1) + b for a, b in [(self.start, self.end), (start, end)]
-        )
+        base = len(self.boxes) + 1
+        keys, wanted = self.start * base + self.end, start * base + end
         found = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         return np.where(keys[found] == wanted, found, -1)
 
@@ -84,12 +89,12 @@ def scaled_geometry(geometry: Floats, scale: Floats) -> Floats:
 
 def segments_of(grey: Array, usual_size: float) -> Segments | None:
     """``None`` if the page has no line of text."""
-    ink, unit = ink_and_unit(grey, usual_size)
+    ink, unit = components_and_unit(grey, usual_size)
     if not (lines := find_lines(ink, unit)):
         return None
-    atoms, blot = _atoms(lines, unit)
-    line, (left, right) = lines.line[blot], atoms.span(atoms.along)
-    start, end, is_whole = _runs(line, blot, left, right)
+    atoms, component = _atoms(lines, unit)
+    line, (left, right) = lines.line[component], atoms.span(atoms.along)
+    start, end, is_whole = _runs(line, component, left, right)
     if len(start) > MOST_SEGMENTS:
         return None
 
@@ -98,24 +103,24 @@ def segments_of(grey: Array, usual_size: float) -> Segments | None:
         return reduce.reduceat(np.append(values, 0), np.column_stack([start, end]).ravel())[::2]
 
     def mean(values: Floats) -> Floats:
-        return np.asarray(over(np.add, np.bincount(atoms.blot, values)) / pixels)
+        return np.asarray(over(np.add, np.bincount(atoms.component, values)) / area)
 
-    pixels = over(np.add, np.bincount(atoms.blot))
+    area = over(np.add, np.bincount(atoms.component))
     centres = [mean(values) for values in (atoms.along, atoms.down)]
     spreads = [
         np.sqrt(mean(values**2) - centre**2 + BLUR**2)
         for values, centre in zip((atoms.along, atoms.down), centres, strict=True)
     ]
-    slopes = np.column_stack(turned(*gradients_at(ink.labels > 0, atoms.x, atoms.y), lines.skew))
+    slopes = np.column_stack(rotated(*gradients_at(ink.labels > 0, atoms.x, atoms.y), lines.skew))
     is_edge = np.hypot(*slopes.T) > 1
     shapes = gradient_histograms(
         np.column_stack([atoms.along, atoms.down, slopes])[is_edge],
-        bounds_of(np.bincount(atoms.blot, is_edge).astype(int))[np.column_stack([start, end])],
+        bounds_of(np.bincount(atoms.component, is_edge).astype(int))[np.column_stack([start, end])],
         np.column_stack(centres + spreads),
     )
     top, bottom = atoms.span(atoms.down)
     geometry = [over(np.minimum, top), over(np.maximum, bottom), *np.log(spreads)]
-    in_body = np.where((atoms.down > BODY[0]) & (atoms.down < BODY[1]), atoms.along, np.nan)
+    in_body = np.where((atoms.down > BODY_TOP) & (atoms.down < BODY_BOTTOM), atoms.along, np.nan)
     sides = []
     for reduce, whole in (np.fmin, left), (np.fmax, right):
         body, full = over(reduce, reduce.reduceat(in_body, atoms.firsts)), over(reduce, whole)
@@ -126,7 +131,7 @@ def segments_of(grey: Array, usual_size: float) -> Segments | None:
         end,
         line[start],
         np.column_stack(sides),
-        pixels / np.median(pixels[is_whole]),
+        area / np.median(area[is_whole]),
         is_whole,
         shapes,
         np.column_stack(geometry).astype(np.float32),
@@ -135,43 +140,37 @@ def segments_of(grey: Array, usual_size: float) -> Segments | None:
     )
 
 
-def _atoms(lines: Lines, unit: float) -> tuple[Strokes, Ints]:
-    """The blots cut at their thin places and put in reading order, and the blot of each part."""
-    strokes, margin = lines.strokes, round(SLIVER * unit)
-    left, right = strokes.span(strokes.x)
-    # All the blots' column profiles, side by side.
+def _atoms(lines: Lines, unit: float) -> tuple[Pixels, Ints]:
+    """The components cut at their thin places, in reading order, and each part's own."""
+    pixels, margin = lines.pixels, round(SLIVER * unit)
+    left, right = pixels.span(pixels.x)
+    # All the components' column profiles, side by side.
     origins = bounds_of(right - left + 1 + margin)
-    column = (origins[:-1] - left)[strokes.blot] + strokes.x
+    column = (origins[:-1] - left)[pixels.component] + pixels.x
     profile = gaussian_filter1d(np.bincount(column, minlength=origins[-1]) / unit, unit / 32)
     cuts = find_peaks(-profile, height=-THIN, prominence=NOTCH, distance=margin, wlen=3 * unit)[0]
     owner = np.searchsorted(origins, cuts, "right") - 1
     cuts = cuts[(cuts >= origins[owner] + margin) & (cuts < origins[owner + 1] - 2 * margin)]
     edges = np.sort(np.concatenate([origins[:-1], cuts]))
-    atom, blot = (
-        np.searchsorted(a, b, "right") - 1 for a, b in [(edges, column), (origins, edges)]
-    )
-    middle = np.bincount(atom, strokes.along) / np.bincount(atom)
-    order = np.lexsort((middle, lines.line[blot]))
-    return strokes.regrouped(np.argsort(order)[atom]), blot[order]
+    atom = np.searchsorted(edges, column, "right") - 1
+    component = np.searchsorted(origins, edges, "right") - 1
+    middle = np.bincount(atom, pixels.along) / np.bincount(atom)
+    order = np.lexsort((middle, lines.line[component]))
+    return pixels.regrouped(np.argsort(order)[atom]), component[order]
 
 
-def _runs(line: Ints, blot: Ints, left: Floats, right: Floats) -> tuple[Ints, Ints, Array]:
+def _runs(line: Ints, component: Ints, left: Floats, right: Floats) -> tuple[Ints, Ints, Array]:
     count, places = len(line), np.arange(len(line))
-    # A whole glyph ends where no blot goes on, and the next is not above or below it.
-    last, low, high = (
-        np.zeros(blot.max() + 1, int),
-        *np.full((2, blot.max() + 1), [[np.inf], [-np.inf]]),
-    )
-    for reduce, into, values in (
-        (np.maximum, last, places),
-        (np.minimum, low, left),
-        (np.maximum, high, right),
-    ):
-        reduce.at(into, blot, values)
-    a, b = blot[:-1], blot[1:]
+    # A whole glyph ends where no component goes on, and the next is not above or below it.
+    last = np.zeros(component.max() + 1, int)
+    low, high = np.full(len(last), np.inf), np.full(len(last), -np.inf)
+    np.maximum.at(last, component, places)
+    np.minimum.at(low, component, left)
+    np.maximum.at(high, component, right)
+    a, b = component[:-1], component[1:]
     shared = np.minimum(high[a], high[b]) - np.maximum(low[a], low[b])
     stacked = shared > 0.5 * np.minimum((high - low)[a], (high - low)[b])
-    goes_on = np.maximum.accumulate(last[blot])[:-1] > places[:-1]
+    goes_on = np.maximum.accumulate(last[component])[:-1] > places[:-1]
     parted = (np.diff(line) != 0) | ~(stacked | goes_on)
     wholes = np.flatnonzero(np.concatenate([[True], parted, [True]]))
     whole_keys = wholes[:-1] * (count + 1) + wholes[1:]

@@ -5,12 +5,12 @@ import numpy as np
 from unpaired.core.arrays import Floats, Ints
 from unpaired.engines.substitution.infill import NOTHING, SPACE
 
-SHY = 3  # imagined gaps of the usual width, which steady a rare group's bearings
-SHARE = 0.3  # of the usual space, past the bearings
+PSEUDO_GAPS = 3  # imagined gaps of the usual width, which steady a rare group's bearings
+SPACE_SHARE = 0.3  # of the usual space makes one, as a justified line may be set tight
 
 
-def first_threshold(gaps: Floats) -> float:
-    """The gap that best divides them into two kinds (Otsu's), with wide spaces all alike."""
+def otsu_threshold(gaps: Floats) -> float:
+    """The gap that best divides them into two kinds, with wide spaces all alike."""
     ordered = np.sort(gaps.clip(0, np.percentile(gaps, 92)))
     below = np.arange(1, len(ordered))
     lift = below * ordered.mean() - ordered.cumsum()[:-1]
@@ -31,6 +31,6 @@ def fit_spacing(groups: Ints, gaps: Floats, after: Ints, count: int) -> tuple[Fl
 
     for side in (0, 1) * 3:
         owners, rest = sides[side][close], excess()[close].clip(-0.3, 0.3)
-        seen = np.bincount(owners, minlength=count + 1) + SHY
+        seen = np.bincount(owners, minlength=count + 1) + PSEUDO_GAPS
         bearings[:, side] += np.bincount(owners, rest, count + 1) / seen
-    return bearings[:count] + usual / 2, max(SHARE * float(np.median(excess()[spaced])), 0.03)
+    return bearings[:count] + usual / 2, max(SPACE_SHARE * float(np.median(excess()[spaced])), 0.03)

@@ -1,6 +1,6 @@
-"""A learned typeface: groups of like glyphs, each with a name."""
+"""A learned typeface: a template for each group of like glyphs, and its label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -8,7 +8,9 @@ import numpy as np
 
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.engines.glyphs.projection import WhitenedProjection, squared_distances
+from unpaired.engines.substitution.infill import InfillScorer, Tokens
 from unpaired.kernels.shapes import FEATURES
+from unpaired.priors.compiled import CompiledPrior
 from unpaired.tasks.read.segments import Segments
 
 GEOMETRY = np.array([1.0, 1.0, 1.3, 1.3], np.float32) * 330  # its weight beside the shape's bytes
@@ -20,7 +22,7 @@ def features_of(page: Segments, which: Ints | slice = slice(None)) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Templates:
-    metric: WhitenedProjection
+    projection: WhitenedProjection
     """Under which a glyph is usually 1 from its group's centre."""
     means: Floats
     """(groups, features)."""
@@ -33,19 +35,28 @@ class Templates:
     least_space: float
 
     def only(self, kept: Array) -> Self:
-        labels = np.array(self.labels, object)[kept].tolist()
-        rest = self.confidence[kept], self.bearings[kept], self.least_space
-        return type(self)(self.metric, self.means[kept], self.counts[kept], labels, *rest)
+        return replace(
+            self,
+            means=self.means[kept],
+            counts=self.counts[kept],
+            labels=np.array(self.labels, object)[kept].tolist(),
+            confidence=self.confidence[kept],
+            bearings=self.bearings[kept],
+        )
+
+    def scorer(self, tokens: Tokens, prior: CompiledPrior) -> InfillScorer:
+        """For a text in these groups, in which one more number stands for a strange shape."""
+        return InfillScorer(tokens, [*self.labels, None], prior)
 
     def distances(self, sizeless: bool = False) -> Floats:
         """Squared, between the groups."""
         means = self.means.copy()
         means[:, FEATURES:] /= 4 if sizeless else 1
-        return squared_distances(*[self.metric(means)] * 2)
+        return squared_distances(*[self.projection(means)] * 2)
 
     @cached_property
     def centres(self) -> Floats:
-        return self.metric(self.means)
+        return self.projection(self.means)
 
     @property
     def heights(self) -> Floats:
@@ -53,6 +64,10 @@ class Templates:
         return np.asarray(self.means[:, FEATURES : FEATURES + 2] / GEOMETRY[:2])
 
     @property
+    def is_letter(self) -> Array:
+        return np.array([(label or "").isalpha() for label in self.labels])
+
+    @property
     def kinds(self) -> Array:
-        """A number for each name."""
+        """A number for each label."""
         return np.unique([str(name) for name in self.labels], return_inverse=True)[1]

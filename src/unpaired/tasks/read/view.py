@@ -7,16 +7,17 @@ from typing import Any
 from unpaired.core.alphabet import DOUBT
 from unpaired.core.arrays import Array
 from unpaired.core.atomic import PathLike
-from unpaired.core.report import Report
 from unpaired.io.scans import Page, pages_of
-from unpaired.tasks.read.model import PageReader
+from unpaired.tasks.read.model import PageReader, Transcription
 from unpaired.tasks.read.pages import PageResult
 from unpaired.tasks.read.transcripts import Line, box_of
-from unpaired.tasks.read.verdict import Tally
 from unpaired.ui.html import picture, write_page
 
-EXAMPLES, PAGES, LINES, MARGIN = 3, 4, 8, 3
-SURE = 0.9
+EXAMPLES = 3  # of each group; these three keep the page small, as its pictures are inside it
+PAGES = 4
+LINES = 8
+MARGIN = 3  # pixels around a picture
+SURE = 0.9  # a glyph that is less so is marked
 
 
 @dataclass
@@ -24,30 +25,29 @@ class Gallery:
     """Where the examples are. Their pixels are fetched at the end, a page at a time."""
 
     pages: dict[str, Page] = field(default_factory=dict)
-    glyphs: dict[int, list[tuple[str, list[int]]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
+    glyphs: dict[int, list[tuple[str, list[int]]]] = field(default_factory=dict)
     lines: dict[str, list[Line]] = field(default_factory=dict)
 
     def add(self, result: PageResult) -> None:
         name, lines = result.page.name, result.transcript.lines
         for glyph in (glyph for line in lines for glyph in line.glyphs):
-            if len(self.glyphs[glyph.group]) < EXAMPLES:
+            if len(self.glyphs.setdefault(glyph.group, [])) < EXAMPLES:
                 self.glyphs[glyph.group].append((name, glyph.box))
                 self.pages[name] = result.page
         if lines and len(self.lines) < PAGES:
             self.lines[name], self.pages[name] = lines[:LINES], result.page
 
 
-def results(model: PageReader, items: Any, lengths: Any) -> tuple[Gallery, Report]:
-    gallery, tally = Gallery(), Tally()
-    for result in model._results(pages_of(items), {}):
+def results(model: PageReader, items: Any, lengths: Any) -> tuple[Gallery, Transcription]:
+    gallery, transcription = Gallery(), Transcription(model, pages_of(items))
+    for result in transcription:
         gallery.add(result)
-        tally.add(result)
-    return gallery, model._report_on(tally)
+    return gallery, transcription
 
 
-def write(path: PathLike, model: PageReader, gallery: Gallery, report: Report) -> None:
+def write(
+    path: PathLike, model: PageReader, gallery: Gallery, transcription: Transcription
+) -> None:
     examples: dict[int, list[str]] = defaultdict(list)
     lines = defaultdict(list)
     for name, page in gallery.pages.items():
@@ -56,13 +56,13 @@ def write(path: PathLike, model: PageReader, gallery: Gallery, report: Report) -
             examples[group] += [_crop(grey, box) for where, box in places if where == name]
         for line in gallery.lines.get(name, []):
             lines[page.label].append((_crop(grey, box_of(line.glyphs)), line.words))
-    font = model._font
-    counts = font.glyphs.counts.tolist() if font else []
+    font = transcription.font
+    counts = font.templates.counts.tolist() if font else []
     groups = [(at, model.mapping_.get(at), n, examples[at]) for at, n in enumerate(counts)]
     write_page(
         path,
         "tasks/read/view.html",
-        report,
+        transcription.report,
         measure="fit",
         language=font.language.name if font else "",
         named=[group for group in groups if group[1] is not None and group[3]],

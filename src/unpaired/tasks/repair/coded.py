@@ -14,7 +14,10 @@ from unpaired.core.arrays import Array, Ints
 from unpaired.core.errors import InputError
 
 SOUND_LINE = 12  # characters with no code among them
-CELL, EM, BASELINE, INDENT = 96, 48, 66, 16  # pixels, of a glyph's picture
+EM = 48  # pixels, in a glyph's picture
+CELL = 2 * EM  # its side, with room for wide glyphs
+BASELINE = 66  # from its top, with room for accents above and descenders below
+INDENT = 16  # from its left, for a glyph that overhangs
 _PIECE = re.compile(r"(\(cid:\d{1,6}\)|[^ \xa0\t\n\f])([ \xa0\t\n\f]*)")
 _JUNK = {"Cc", "Co", "Cs", "Cn"}
 
@@ -61,9 +64,8 @@ class CodedText:
             np.convolve(is_code, np.ones(2 * n + 1))[n:-n] / (2 * n + 1) for n in (3, 20)
         )
         # Such characters are a font's rare glyphs, and may come in a run, as in a year.
-        is_coded = np.where(
-            [piece.islower() for piece, _ in pieces] & ~is_code, near > 0.5, around > 0.4
-        )
+        is_small_letter = [piece.islower() for piece, _ in pieces] & ~is_code
+        is_coded = np.where(is_small_letter, near > 0.5, around > 0.4)
         line = np.cumsum([0, *("\n" in after for _, after in pieces[:-1])])
         is_coded &= ((np.bincount(line, is_code) > 0) | (np.bincount(line) < SOUND_LINE))[line]
         is_coded[is_code] = np.maximum(near, around)[is_code] > 0.5

@@ -43,13 +43,11 @@ def repair(
         raise InputError("--check writes nothing; leave out either it or -o")
     is_text = file.suffix.lower() == ".txt"  # which cannot become a PDF
     delivery.check(SUFFIXES[is_text:], [file, known, Path(prior) if prior else None])
+    if file.suffix.lower() == ".pdf" and not (known or (prior and Path(prior).is_file())):
+        options.no_effect(["encoding"], "on a PDF, unless --known or --prior is a file of text")
     language, key = prior and resolve_language(prior), known and read_key(known)
     result = repair_pdf(file, prior=language, known=key, jobs=jobs, seed=seed)
-    found: dict[str, Any] = {
-        "fonts": result.fonts,
-        "language": result.language,
-        "mapping": result.mapping,
-    }
+    found = {"fonts": result.fonts, "language": result.language, "mapping": result.mapping}
     if check:
         listing = "".join(f"{status}\t{font}\n" for font, status in result.fonts.items())
         replace(delivery, quiet=True).send(result.report, found, listing, view=view_of(result))

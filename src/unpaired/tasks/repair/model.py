@@ -34,18 +34,34 @@ SIGNED = "Warning: the file is signed, and a rewritten PDF voids its digital sig
 
 @dataclass(frozen=True, eq=False)
 class Repair:
-    """What ``repair_pdf`` found."""
+    """What ``repair_pdf`` found.
+
+    Attributes
+    ----------
+    report, verdict
+        The verdict and its evidence. ``report.uncertain`` lists the codes that have no text.
+    fonts
+        Each font as it was: sound, partly mapped, unmapped, wrongly mapped, symbols or doubtful.
+    mapping
+        The text that each repaired code was given, by ``"font:code"``.
+    text
+        The whole text, repaired, with a form feed after each page.
+    language
+        Its code, if it is a bundled one and anything was repaired.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("extracted.txt").write_text("There is nothing wrong with this.")
+    >>> up.repair_pdf("extracted.txt", prior="en").fonts
+    {'text': 'sound'}
+    """
 
     report: Report
-    """The verdict and its evidence. ``report.uncertain`` lists the codes that have no text."""
     fonts: dict[str, str]
-    """Each font as it was: sound, partly mapped, unmapped, wrongly mapped, symbols or doubtful."""
     mapping: dict[str, str]
-    """The text that each repaired code was given, by ``"font:code"``."""
     text: str
-    """The whole text, repaired, with a form feed after each page."""
     language: str | None
-    """Its code, if it is a bundled one and anything was repaired."""
     _outcome: Outcome = field(repr=False)
     _pdf: "Pdf | None" = field(repr=False)
 
@@ -54,7 +70,24 @@ class Repair:
         return self.report.verdict
 
     def save(self, path: PathLike) -> None:
-        """Write the repaired ``.pdf``, its text as ``.txt``, or the key as ``.csv`` or ``.tsv``."""
+        """Write the result.
+
+        Parameters
+        ----------
+        path
+            ``.pdf`` for the PDF, ``.txt`` for its text, or ``.csv`` or ``.tsv`` for the key.
+
+        Raises
+        ------
+        InputError
+            If the suffix is another, or is ``.pdf`` though the source was text.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> _ = Path("extracted.txt").write_text("There is nothing wrong with this.")
+        >>> up.repair_pdf("extracted.txt", prior="en").save("repaired.txt")
+        """
         outcome, codes = self._outcome, self._outcome.text.codes
         if (suffix := _checked(path, self._pdf is not None)) == ".txt":
             write_atomically(path, self.text.encode(errors="replace"))
@@ -65,7 +98,7 @@ class Repair:
             }
             write_atomically(path, self._pdf.with_maps(maps))
         else:
-            texts, confidence = outcome.texts, outcome.mended.confidence.tolist()
+            texts, confidence = outcome.texts, outcome.assignment.confidence.tolist()
             counts = outcome.text.counts.tolist()
             entries = (
                 Entry(codes[at].label, texts[at] or DOUBT, confidence[at], counts[at])
@@ -100,6 +133,22 @@ def repair_pdf(
         Maps ``"font:code"`` to its text, as ``Repair.mapping`` does.
     jobs, seed
         Threads, and the source of all chance.
+
+    Returns
+    -------
+    Repair
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged, encrypted or too large, or ``output`` is the source.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("extracted.txt").write_text("We left the o(cid:7)ce before the tra(cid:7)c.")
+    >>> up.repair_pdf("extracted.txt", prior="en", known={"stray:7": "ffi"}).text
+    'We left the office before the traffic.'
     """
     languages = [Language.of(p) for p in (bundled.LANGUAGES if prior is None else [prior])]
     rng, jobs = generator(seed), count_jobs(jobs)
@@ -111,22 +160,21 @@ def repair_pdf(
             raise InputError(
                 f"{output}: it is the input, which is never changed; choose a new name"
             )
-    given, examination = _given(text, known), Diagnosis(text, languages)
+    given, diagnosis = _given(text, known), Diagnosis(text, languages)
     is_open, labels = np.zeros(len(text.codes), bool), [code.mapped for code in text.codes]
     for font, own in text.fonts.items():
         if not (pdf and font in pdf.left_alone):
-            is_open[examination.suspects(own)] = True
+            is_open[diagnosis.suspects(own)] = True
     suspected = is_open.copy()
-    blanks = dict.fromkeys(np.flatnonzero(is_open & examination.looks.is_blank).tolist(), " ")
+    blanks = dict.fromkeys(np.flatnonzero(is_open & diagnosis.shapes.is_blank).tolist(), " ")
     for at, name in (blanks | given).items():
         labels[at], is_open[at] = name, False
     language, lead = languages[0], None
     if suspected.any():
-        labels, language, lead = examination.first_reading(labels, is_open, rng, jobs)
-    mending = ToUnicodeInference(
-        text, examination.draft, examination.looks, language, np.flatnonzero(is_open)
-    )
-    outcome = Outcome(examination, mending.solve(labels), suspected, given, language, lead)
+        labels, language, lead = diagnosis.first_reading(labels, is_open, rng, jobs)
+    unknown = np.flatnonzero(is_open)
+    inference = ToUnicodeInference(text, diagnosis.tokens, diagnosis.shapes, language, unknown)
+    outcome = Outcome(diagnosis, inference.solve(labels), suspected, given, language, lead)
     result = Repair(
         outcome.report(_notes(outcome, pdf, known)),
         dict(outcome.statuses),
@@ -139,6 +187,11 @@ def repair_pdf(
     if output is not None:
         result.save(output)
     return result
+
+
+def outcome_of(repair: Repair) -> Outcome:
+    """Each code's reading and confidence, for the HTML report."""
+    return repair._outcome
 
 
 def _notes(outcome: Outcome, pdf: "Pdf | None", known: Any) -> list[Finding]:

@@ -7,16 +7,21 @@ from itertools import pairwise
 import numpy as np
 
 from unpaired.core.arrays import Array
-from unpaired.engines.substitution.infill import NOTHING, Labels, SymbolText
+from unpaired.engines.substitution.infill import NOTHING, Labels, Tokens
 from unpaired.priors.folds import script_of
 
 UnaryPotential = tuple[int, str, float]
 """A symbol, a text, and the nats in favour."""
 
-BETWEEN, BESIDE, COUNTED, IN_WORD = 12.0, 3.0, 7.0, 4.0
-LEAST_PAIRS, ORDERLY = 6, 0.7
-IN_SCRIPT = 20.0
-LEAST_WORD, MOST_WORDS = 4, 8
+BETWEEN = 12.0  # nats, where the glyphs on both sides give the same character
+BESIDE = 3.0  # where only one side does, as a subset may skip characters
+COUNTED = 7.0  # for a digit's place among ten in a row
+IN_WORD = 4.0  # for each word that a letter completes, shared among the letters that do
+IN_SCRIPT = 20.0  # enough to outweigh the prior's doubt of another script
+LEAST_PAIRS = 6  # of neighbouring glyphs; fewer may be in order by chance
+ORDERLY = 0.7  # the share of those that must be
+LEAST_WORD = 4  # letters; many letters complete a shorter word
+MOST_WORDS = 8  # for each symbol, which bounds both the time and the nats
 
 
 def by_order(
@@ -43,28 +48,26 @@ def by_order(
         yield from ((symbol, str(place - digits[0][0]), COUNTED) for place, symbol in digits)
 
 
-def by_script(
-    draft: SymbolText, guesses: Labels, options: Sequence[str]
-) -> Iterator[UnaryPotential]:
+def by_script(tokens: Tokens, guesses: Labels, options: Sequence[str]) -> Iterator[UnaryPotential]:
     """For a symbol whose words are in a script that the text has little of, as a Greek A's are."""
     names, script = np.unique(list(map(script_of, guesses)), return_inverse=True)
-    word = draft.words
-    usual = (np.bincount(script[draft.symbols], minlength=len(names)) * (names != "")).argmax()
+    word = tokens.words
+    usual = (np.bincount(script[tokens.symbols], minlength=len(names)) * (names != "")).argmax()
     for other in set(np.flatnonzero(names != "").tolist()) - {usual}:
-        is_other = script[draft.symbols] == other
+        is_other = script[tokens.symbols] == other
         among = np.bincount(word, is_other)[word] - is_other >= 2
-        share = np.bincount(draft.symbols, among) / np.bincount(draft.symbols).clip(min=1)
+        share = np.bincount(tokens.symbols, among) / np.bincount(tokens.symbols).clip(min=1)
         fitting = [option for option in options if script_of(option) == names[other]]
         for symbol in np.flatnonzero(share > 0.9).tolist():
             yield from ((symbol, option, IN_SCRIPT) for option in fitting)
 
 
 def by_words(
-    draft: SymbolText, sure: Labels, doubtful: Array, options: Sequence[str]
+    tokens: Tokens, sure: Labels, doubtful: Array, options: Sequence[str]
 ) -> Iterator[UnaryPotential]:
     """For a symbol that alone keeps a word from being one that the document has elsewhere."""
     is_letter = np.array([(text or "").isalpha() for text in sure]) | doubtful
-    letters = draft.only(is_letter)
+    letters = tokens.only(is_letter)
     cuts = np.flatnonzero(letters.after != NOTHING) + 1
     symbols, vocabulary, blanked = letters.symbols.tolist(), set(), defaultdict(set)
     for word in {tuple(symbols[lo:hi]) for lo, hi in pairwise([0, *cuts.tolist()])}:

@@ -12,11 +12,13 @@ from unpaired.engines.glyphs.projection import squared_distances
 from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.specimens import CHARACTERS, DIMENSIONS, features_of, specimens
 
-# Squared distances: within which a font's glyphs are usually ordinary type, at which a shape is as
-# good as unknown, and within which two fonts' glyphs are one character.
-ORDINARY, FAR, TWINS = 3.5, 9.0, 0.8
-PLAINLY = 2.0  # the squared distance within which a glyph is plainly a character
-STEEP, USUAL = 8.0, 0.7  # a shape costs STEEP log(USUAL + d²)
+# Squared distances, where a character is usually 1 from itself in the nearest other typeface.
+PLAINLY = 2.0  # within which a glyph is plainly a character
+ORDINARY = 3.5  # within which most of a font's glyphs are, if it is ordinary type
+FAR = 9.0  # at which a shape is as good as unknown
+TWINS = 0.8  # within which two fonts' glyphs are one character
+STEEP = 8.0  # a shape costs STEEP log(USUAL + d²): Student's t, as typefaces vary widely
+USUAL = 0.7  # below which a nearer specimen says little more
 _PLACES = {character: at for at, character in enumerate(CHARACTERS)}
 
 
@@ -39,7 +41,7 @@ class ShapeScores:
             for own in text.fonts.values():
                 # In an invisible font, as under a scan, a blank glyph is no space.
                 if len(drawn := own[is_drawn[own]]):
-                    points[drawn] = specimens().metric(features_of(text.pictures[drawn]))
+                    points[drawn] = specimens().projection(features_of(text.pictures[drawn]))
                     squares[drawn] = specimens().distances(points[drawn])
                 is_blank[own] = ~is_drawn[own] & (len(own) - len(drawn) <= max(len(drawn), 1))
         return cls(is_drawn, is_blank, points, squares)

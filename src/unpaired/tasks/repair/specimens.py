@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from unpaired.core.arrays import Array, Floats, bounds_of
 from unpaired.core.cache import cached
-from unpaired.engines.glyphs import metric
+from unpaired.engines.glyphs import projection
 from unpaired.engines.glyphs.projection import WhitenedProjection, squared_distances
 from unpaired.kernels import shapes
 from unpaired.tasks.repair.coded import BASELINE, CELL, EM, INDENT
@@ -36,12 +36,14 @@ _TYPEFACES = {
     "cm[rbst]*10.ttf": _ASCII + "!%&()*+,-./:;=?@[]",
     "cmmi10.ttf": _ASCII,
 }
-BLUR, GEOMETRY, DIMENSIONS = 0.09, np.array([420, 420, 230, 230]), 96
+BLUR = 0.09  # added to a glyph's spread, so that a dot is not magnified into a shape
+GEOMETRY = np.array([420, 420, 230, 230])  # the weights of its size, which alone tells o from O
+DIMENSIONS = 96  # more than a page's glyphs get, as there are more characters to tell apart
 
 
 @dataclass(frozen=True, eq=False)
 class Specimens:
-    metric: WhitenedProjection
+    projection: WhitenedProjection
     """Under which a character is usually 1 from itself in the nearest other typeface."""
     points: Floats
     firsts: Array
@@ -62,9 +64,8 @@ def features_of(pictures: Array) -> Floats:
     tall = np.median(usual) if len(usual) > 2 else 0.7 * EM
     places = np.column_stack([x, y]) / tall
     centres = np.add.reduceat(places, bounds[:-1]) / pixels[:, None]
-    spreads = np.sqrt(
-        np.add.reduceat(places**2, bounds[:-1]) / pixels[:, None] - centres**2 + BLUR**2
-    )
+    second_moments = np.add.reduceat(places**2, bounds[:-1]) / pixels[:, None]
+    spreads = np.sqrt(second_moments - centres**2 + BLUR**2)
     edges = np.column_stack([places, *shapes.gradients_at(sheet, x, rows)])
     ranges = np.column_stack([bounds[:-1], bounds[1:]])
     histograms = shapes.gradient_histograms(edges, ranges, np.hstack([centres, spreads]))
@@ -74,9 +75,8 @@ def features_of(pictures: Array) -> Floats:
 
 @cache
 def specimens() -> Specimens:
-    sources = b"".join(
-        Path(str(file)).read_bytes() for file in (__file__, shapes.__file__, metric.__file__)
-    )
+    files = __file__, shapes.__file__, projection.__file__
+    sources = b"".join(Path(str(file)).read_bytes() for file in files)
     parts = "origin", "axes", "points", "firsts"
     origin, axes, *rest = cached("specimens", f"{zlib.crc32(sources):08x}", parts, _make)
     return Specimens(WhitenedProjection(origin, axes), *rest)
@@ -97,17 +97,13 @@ def _make() -> list[Array]:
             faces += [len(features)] * len(drawn)
     order = np.argsort(labels, kind="stable")
     every, label, face = np.vstack(features)[order], np.array(labels)[order], np.array(faces)[order]
-    measure = WhitenedProjection.of(every, label, DIMENSIONS)
-    points = measure(every)
+    whitened = WhitenedProjection.of(every, label, DIMENSIONS)
+    points = whitened(every)
     others = (label[::7, None] == label) & (face[::7, None] != face)
     usual = np.median(squared_distances(points[::7], points).min(axis=1, where=others, initial=1e9))
     scale = np.float32(usual**-0.5)
-    return [
-        measure.origin,
-        measure.axes * scale,
-        points * scale,
-        np.searchsorted(label, range(len(_DRAWN))),
-    ]
+    firsts = np.searchsorted(label, range(len(_DRAWN)))
+    return [whitened.origin, whitened.axes * scale, points * scale, firsts]
 
 
 def _drawn(font: ImageFont.FreeTypeFont, character: str) -> Array:

@@ -17,17 +17,19 @@ from unpaired.tasks.repair.diagnosis import LEAST_CIPHER, Diagnosis, Status
 from unpaired.tasks.repair.inference import Assignment, loosely
 from unpaired.tasks.repair.shape_scores import ORDINARY, PLAINLY
 
-GOOD_FIT, SOME_FIT = 0.55, 0.3
+GOOD_FIT = 0.55  # prose fits about 1, but documents have headings, names and tables too
+SOME_FIT = 0.3  # below this a reading is too near letters in no order to be written
 JUDGED = 300  # characters, past which a font must fit the language by itself
 ADVICE = "For another language, give a text in it as the --prior."
 NUMBER_MARKS = set("$£€%.,:")  # a font of a few digits may have these too
-FEW_DOUBTS, SOME_DOUBTS = 0.02, 0.4
+FEW_DOUBTS = 0.02  # of the repaired text may be marked: its rare signs
+SOME_DOUBTS = 0.4  # a font with more marked is left as it was
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    examination: Diagnosis
-    mended: Assignment
+    diagnosis: Diagnosis
+    assignment: Assignment
     suspected: Array
     """Of each code: whether its map was missing or in doubt."""
     given: dict[int, str]
@@ -36,7 +38,7 @@ class Outcome:
 
     @property
     def text(self) -> CodedText:
-        return self.examination.text
+        return self.diagnosis.text
 
     @cached_property
     def statuses(self) -> dict[str, Status]:
@@ -56,7 +58,7 @@ class Outcome:
             if self._is_given(own := self.text.fonts[font]) or (is_read and self._is_read(own))
         ]
         lacking = (self.text.codes[at].font for at in self.listed)
-        small = [font for font in lacking if not self.examination.is_long(self.text.fonts[font])]
+        small = [font for font in lacking if not self.diagnosis.is_long(self.text.fonts[font])]
         return list(dict.fromkeys(read + small)) if read and is_read else read
 
     @cached_property
@@ -80,7 +82,7 @@ class Outcome:
         symbols = set(self.symbols)
         return [
             None if at in symbols and text != " " else text
-            for at, text in enumerate(self.mended.texts)
+            for at, text in enumerate(self.assignment.texts)
         ]
 
     @cached_property
@@ -133,29 +135,26 @@ class Outcome:
                 text += f" {doubts:.1%} of their text is marked {DOUBT}: {listed(uncertain)}."
             evidence.append(Finding(grade(doubts <= FEW_DOUBTS), text))
         figures = {"fit": self._fit, "doubts": doubts}
-        return Report(
-            evidence, figures | ({} if self.lead is None else {"lead": self.lead}), uncertain
-        )
+        figures |= {} if self.lead is None else {"lead": self.lead}
+        return Report(evidence, figures, uncertain)
 
     @cached_property
     def _fit(self) -> float:
         """Of the broken fonts' text, or of all the text if they have little."""
         codes = np.concatenate([self.text.fonts[font] for font in self.broken])
-        is_enough = self.text.counts[codes].sum() >= JUDGED and self.examination.is_long(codes)
-        return self.examination.fit(
-            self.mended.guesses, self.language, codes if is_enough else None
-        )
+        is_enough = self.text.counts[codes].sum() >= JUDGED and self.diagnosis.is_long(codes)
+        judged = codes if is_enough else None
+        return self.diagnosis.fit(self.assignment.guesses, self.language, judged)
 
     @cached_property
     def _findings(self) -> list[Finding]:
         if not self.broken:
             return []
         # Where the shapes and the fonts' own tables agree, less is asked of the language.
-        codes = [(self.text.codes[at], self.mended.texts[at]) for at in self.listed]
+        codes = [(self.text.codes[at], self.assignment.texts[at]) for at in self.listed]
         is_witnessed = self.lead is None and np.mean([c.own == text for c, text in codes]) > 0.9
-        finding = self.language.judge(
-            self._fit, GOOD_FIT, SOME_FIT / (2 if is_witnessed else 1), ADVICE
-        )
+        some_fit = SOME_FIT / 2 if is_witnessed else SOME_FIT
+        finding = self.language.judge(self._fit, GOOD_FIT, some_fit, ADVICE)
         return [finding] + ([] if self.lead is None else [lead_finding(self.lead)])
 
     def _is_given(self, own: Ints) -> bool:
@@ -164,10 +163,10 @@ class Outcome:
         return bool(counts[is_given].sum() > 9 * counts[self.suspected[own] & ~is_given].sum())
 
     def _is_read(self, own: Ints) -> bool:
-        counts, guesses = self.text.counts[own], self.mended.guesses
-        unsure = np.array([self.mended.texts[at] is None for at in own])
+        counts, guesses = self.text.counts[own], self.assignment.guesses
+        unsure = np.array([self.assignment.texts[at] is None for at in own])
         letters = counts[[(guesses[at] or "").isalpha() for at in own]].sum()
-        fits = letters < JUDGED or self.examination.fit(guesses, self.language, own) >= SOME_FIT / 3
+        fits = letters < JUDGED or self.diagnosis.fit(guesses, self.language, own) >= SOME_FIT / 3
         is_any = (self.suspected[own] & ~unsure).any()
         is_most = counts[unsure].sum() <= SOME_DOUBTS * counts.sum()
         is_stray = self.text.pictures is None and len(own) < LEAST_CIPHER  # read by sound text
@@ -186,40 +185,33 @@ class Outcome:
 
     def _is_confirmed(self, own: Ints) -> bool:
         """Whether the language, the shapes or the font's own tables bear its map out."""
-        codes, looks = self.text.codes, self.examination.looks
+        codes, shapes = self.text.codes, self.diagnosis.shapes
         if not self.suspected[own].all():
             return True
-        drawn = [looks.suits(at, codes[at].mapped or "") for at in own.tolist()]
+        drawn = [shapes.suits(at, codes[at].mapped or "") for at in own.tolist()]
         tabled = [codes[at].own == codes[at].mapped for at in own.tolist()]
-        return bool(max(np.mean(drawn), np.mean(tabled)) > 0.5 or not self.examination.is_long(own))
+        return bool(max(np.mean(drawn), np.mean(tabled)) > 0.5 or not self.diagnosis.is_long(own))
 
     def _plain(self, codes: Iterable[int], within: float) -> list[int]:
         """Those that were named as letters or digits, and look it."""
-        texts, looks = self.mended.texts, self.examination.looks
-        return [
-            at
-            for at in codes
-            if (t := texts[at] or "").isalnum() and looks.distance(at, t) < within
-        ]
+        texts, shapes = self.assignment.texts, self.diagnosis.shapes
+        named = [(at, texts[at] or "") for at in codes]
+        return [at for at, text in named if text.isalnum() and shapes.distance(at, text) < within]
 
     def _is_text(self, own: Ints) -> bool:
         """A font of signs or ornaments has no text to recover."""
-        if (
-            self.text.pictures is None
-            or self.examination.is_long(own)
-            or set(own) & set(self.given)
-        ):
+        if self.text.pictures is None or self.diagnosis.is_long(own) or set(own) & set(self.given):
             return True
-        drawn = int(self.examination.looks.is_drawn[own].sum())
-        marks = sum(self.mended.texts[at] in NUMBER_MARKS for at in own)
+        drawn = int(self.diagnosis.shapes.is_drawn[own].sum())
+        marks = sum(self.assignment.texts[at] in NUMBER_MARKS for at in own)
         is_plain = len(self._plain(own, PLAINLY)) >= min(3, max(drawn - marks, 1))
         return is_plain or len(self._plain(own, ORDINARY)) >= max(LEAST_CIPHER, drawn / 3)
 
     def _is_overruled(self, own: Ints) -> bool:
         """Whether the new reading is good enough to call a map wrong that was there."""
-        old, new = [code.mapped for code in self.text.codes], self.mended.texts
+        old, new = [code.mapped for code in self.text.codes], self.assignment.texts
         changed = [at for at in own.tolist() if old[at] and new[at] not in (None, old[at])]
-        if any(self.examination.belies_digit(at) for at in own[self.suspected[own]].tolist()):
+        if any(self.diagnosis.contradicts_digit(at) for at in own[self.suspected[own]].tolist()):
             return True
         if not changed or set(changed) & set(self.given):
             return bool(changed)
@@ -230,11 +222,9 @@ class Outcome:
             for at in changed
             if loosely(old[at] or "") != loosely(new[at] or "") or (new[at] or "").isdecimal()
         ]
-        if 2 * len(self._plain(changed, PLAINLY)) > self.examination.looks.is_drawn[own].sum():
+        if 2 * len(self._plain(changed, PLAINLY)) > self.diagnosis.shapes.is_drawn[own].sum():
             return True
-        before, after = (
-            self.examination.fit(t, self.language, own) for t in (old, self.mended.guesses)
-        )
-        return (
-            len(changed) >= max(LEAST_CIPHER, len(own) / 3) and after >= max(before, 0) + SOME_FIT
-        )
+        before = self.diagnosis.fit(old, self.language, own)
+        after = self.diagnosis.fit(self.assignment.guesses, self.language, own)
+        are_many = len(changed) >= max(LEAST_CIPHER, len(own) / 3)
+        return are_many and after >= max(before, 0) + SOME_FIT

@@ -7,10 +7,11 @@ import numpy as np
 
 from unpaired.core.alphabet import DOUBT
 from unpaired.core.atomic import PathLike
-from unpaired.tasks.repair.model import Repair
+from unpaired.tasks.repair.model import Repair, outcome_of
 from unpaired.ui.html import picture, write_page
 
-EXCERPT, MOST_GLYPHS = 4000, 1500
+EXCERPT = 4000  # characters; these two keep the page small, as its pictures are inside it
+MOST_GLYPHS = 1500
 
 
 def results(model: Repair, items: Any, lengths: Any) -> tuple[()]:
@@ -18,11 +19,13 @@ def results(model: Repair, items: Any, lengths: Any) -> tuple[()]:
 
 
 def write(path: PathLike, repair: Repair) -> None:
-    outcome, fonts = repair._outcome, defaultdict(list)
+    outcome, fonts = outcome_of(repair), defaultdict(list)
     codes, pictures, texts = outcome.text.codes, outcome.text.pictures, outcome.texts
     for at in sorted(outcome.listed[:MOST_GLYPHS], key=lambda at: texts[at] or ""):
         drawn = pictures is not None and picture(np.uint8(255) * ~pictures[at, 16:84, 8:72])
-        fonts[codes[at].font].append((codes[at], texts[at], outcome.mended.confidence[at], drawn))
+        fonts[codes[at].font].append(
+            (codes[at], texts[at], outcome.assignment.confidence[at], drawn)
+        )
     write_page(
         path,
         "tasks/repair/view.html",

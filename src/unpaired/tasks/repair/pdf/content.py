@@ -10,7 +10,8 @@ from unpaired.core.errors import InputError, naming
 from unpaired.tasks.repair.pdf.fonts import PdfFont, entry, items
 from unpaired.tasks.repair.pdf.syntax import operations
 
-SPACE, NEW_LINE = 0.15, 0.6  # ems along the line, and across it
+SPACE = 0.15  # ems along the line: more than kerning, less than a tight space
+NEW_LINE = 0.6  # ems across it: more than a superscript's rise
 
 Matrix = tuple[float, float, float, float, float, float]
 _IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)

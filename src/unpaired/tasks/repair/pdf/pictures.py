@@ -13,7 +13,8 @@ from unpaired.core.arrays import Array
 from unpaired.tasks.repair.coded import BASELINE, CELL, EM, INDENT
 from unpaired.tasks.repair.pdf.fonts import PdfFont
 
-COLUMNS, ROWS = 16, 16
+COLUMNS = 16  # of glyphs on one rendered page, whose size these bound
+ROWS = 16
 _pdfium = threading.Lock()  # it may not be used from two threads
 
 
