@@ -14,6 +14,7 @@ from commands import run
 from printing import Script, printed
 from read import error
 from texts import LONG, SHORT
+from unpaired.core import modelfile
 from unpaired.io.scans import pages_of
 from unpaired.tasks.read.model import Transcription
 from unpaired.tasks.read.transcripts import Glyph, Line, Transcript
@@ -184,3 +185,17 @@ def test_a_real_book_is_read(data):
     pages = sorted((data / "scans/colonial-florida").glob("*.png"))[8:14]
     texts = up.PageReader("en").fit(pages).predict(pages)
     assert error(texts, [page.with_suffix(".txt").read_text() for page in pages], "spaced") < 0.02
+
+
+def test_an_encoding_is_said_to_have_no_effect_on_pages(saved):
+    assert "--encoding has no effect" in run("apply m.model in --encoding cp1252").stderr
+    assert "no effect" not in run("apply m.model in --jobs 1").stderr
+
+
+@pytest.mark.parametrize("name", ["means", "counts", "confidence", "bearings", "origin", "axes"])
+def test_arrays_that_do_not_match_never_reach_the_kernels(saved, name):
+    with modelfile.read("m.model") as whole:
+        arrays = {**whole.arrays, name: whole.arrays[name][1:]}
+    modelfile.write("m.model", whole._replace(arrays=arrays))
+    with pytest.raises(up.InputError, match=f"m.model: the file is damaged .its {name}"):
+        up.load("m.model")

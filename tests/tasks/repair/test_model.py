@@ -283,3 +283,11 @@ def test_a_real_paper_is_repaired(data):
     ):
         assert "1985 to 2007" in " ".join(text.split())
         assert "Perceived Ease of Use" in " ".join(text.split())
+
+
+def test_an_encoding_is_said_to_have_no_effect_on_a_pdf():
+    make(lines=LINES[:9])
+    Path("in.txt").write_text(LONG[:500])
+    for name, is_said in ("in.pdf", True), ("in.txt", False):
+        said = run(f"repair {name} --check --prior en --encoding cp1252").stderr
+        assert ("--encoding has no effect" in said) == is_said
