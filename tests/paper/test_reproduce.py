@@ -86,13 +86,28 @@ def test_every_experiment_runs_with_both_settings(tmp_path, monkeypatch):
     figures = json.loads(result.stdout)["figures"]
     for name in EXPERIMENTS:
         headline = HEADLINES.get(name, "recovered")
-        assert 0 <= figures[f"{name}.{headline}"] <= 1
+        assert f"{name}.{headline}" in figures
         assert f"{name}.literal_{headline}" in figures or name == "identifiability"
         assert f"{name}, seed 0 (quick: not a result)" in result.stderr
     assert figures["xyh.recovered_100_pairs_alone"] == 1
+    assert figures["en-es.scored_words"] == 2
+    # Four updates learn next to nothing, and the test images share no shape with the training
+    # ones. A good figure here would mean that the truth had leaked.
+    for name in ("permutation", "word-cipher", "xyh"):
+        assert figures[f"{name}.recovered"] < 0.05
+    assert figures["identifiability.recovered"] < 0.5
+    assert figures["gan-mnist.test_error"] > 0.5
+    assert figures["one-shot.test_error"] >= 0.5
     for name in PICTURED:
         with Image.open(tmp_path / f"pictures/{name}-quick.png") as picture:
             assert picture.width > 500
+
+
+def test_with_enough_updates_the_planted_cipher_is_recovered(monkeypatch):
+    monkeypatch.setattr("unpaired.paper.experiment.Setup.steps", 600)
+    figures = json.loads(run("char-cipher --json").stdout)["figures"]
+    assert figures["recovered"] == 1
+    assert 0.2 < figures["recovered_disjoint"] < 1  # chance is 1 in 27, and 5,000 letters are few
 
 
 def test_a_download_is_cached_and_a_damaged_cache_is_mended(server, tmp_path):
