@@ -3,6 +3,7 @@
 import json
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,9 +20,7 @@ PRIOR_LETTERS = 500_000  # about 50 for each possible 4-gram of digits
 @options.jobs
 @options.device
 @options.quiet
-def demo(
-    folder: Path, as_json: bool, seed: int, jobs: int | None, device: str, quiet: bool
-) -> None:
+def demo(folder: Path, as_json: bool, seed: int, quiet: bool, **settings: Any) -> None:
     """Learn to read handwritten digits with no labels.
 
     Each letter of an essay is turned into a digit, and each digit into one of scikit-learn's
@@ -35,11 +34,10 @@ def demo(
     from unpaired.io.arrays import write_numpy
     from unpaired.paper.spelling import letter_numbers, letters_to_digits, spell
 
-    paths = {
-        name: folder / name for name in ("items.npy", "outputs.npy", "held-out.npy", "report.html")
-    }
-    if not (folder / "digits.model").exists():  # which would mark an earlier demo's folder
-        for path in filter(Path.exists, paths.values()):
+    arrays = [folder / f"{name}.npy" for name in ("items", "outputs", "held-out")]
+    saved, page = folder / "digits.model", folder / "report.html"
+    if not saved.exists():  # which would mark an earlier demo's folder
+        for path in filter(Path.exists, [*arrays, page]):
             raise InputError(f"{path}: the demo would overwrite it; choose another folder")
     folder.mkdir(parents=True, exist_ok=True)
     rng, digits = np.random.default_rng(seed), load_digits()
@@ -51,16 +49,15 @@ def demo(
     terminal.tell(f"Learning from {len(items):,} handwritten digits and 0 labels.", quiet)
 
     prior = up.NGramPrior(order=4).fit(examples)
-    model = up.SequenceClassifier(prior, device=device, jobs=jobs, seed=seed, progress=not quiet)
+    model = up.SequenceClassifier(prior, seed=seed, progress=not quiet, **settings)
     guesses = model.fit(items).predict(digits.images[held], independent=True)
     error = float((guesses != digits.target[held]).mean())
 
-    model.save(folder / "digits.model")
-    up.save_report(model, items, paths["report.html"])
-    write_numpy(paths["items.npy"], items)
-    write_numpy(paths["outputs.npy"], examples.astype(np.uint8))
-    write_numpy(paths["held-out.npy"], digits.images[held].astype(np.uint8))
-    terminal.tell(f"{model.report_}\nThe report is {paths['report.html']}.", quiet)
+    model.save(saved)
+    up.save_report(model, items, page)
+    for path, array in zip(arrays, (items, examples, digits.images[held]), strict=True):
+        write_numpy(path, array.astype(np.uint8))
+    terminal.tell(f"{model.report_}\nThe report is {page}.", quiet)
     if as_json:
         result = model.report_.to_dict()
         result["figures"]["test_error"] = error

@@ -41,16 +41,7 @@ if TYPE_CHECKING:
 @options.device
 @options.quiet
 def reproduce(
-    name: str,
-    data: Path | None,
-    settings: str,
-    quick: bool,
-    folder: Path,
-    as_json: bool,
-    seed: int,
-    jobs: int | None,
-    device: str,
-    quiet: bool,
+    name: str, data: Path | None, settings: str, folder: Path, as_json: bool, **flags: Any
 ) -> None:
     """Run an experiment of the paper, and print its figures beside ours."""
     if data and not data.is_dir():
@@ -62,8 +53,8 @@ def reproduce(
     from unpaired.paper.experiment import LITERAL, OURS, Setup
 
     recipes = {"ours": (OURS,), "paper": (LITERAL,), "both": (OURS, LITERAL)}[settings]
-    chosen = str(choose_device(device))
-    setup = Setup(Data(data, not quiet), seed, recipes, quick, chosen, jobs, not quiet)
+    quiet, flags["device"] = flags.pop("quiet"), str(choose_device(flags["device"]))
+    setup = Setup(Data(data, not quiet), recipes=recipes, progress=not quiet, **flags)
     if name == "all":
         setup.data.check()
     results = {}
@@ -74,16 +65,16 @@ def reproduce(
         results[each] = result.rows
         # With --json the table is the summary, so that a later failure loses no figure.
         if not (as_json and quiet):
-            title = f"{each}, seed {seed}" + " (quick: not a result)" * quick
+            title = f"{each}, seed {setup.seed}" + " (quick: not a result)" * setup.quick
             click.echo(_table(title, result.rows), err=as_json)
         if result.picture:
-            path = folder / f"{each}{'-quick' * quick}.png"
+            path = folder / f"{each}{'-quick' * setup.quick}.png"
             result.picture.savefig(buffer := io.BytesIO(), format="png", dpi=120)
             folder.mkdir(parents=True, exist_ok=True)
             write_atomically(path, buffer.getvalue())
             terminal.tell(f"The picture is {path}.", quiet)
     if as_json:
-        click.echo(json.dumps({"seed": seed, "quick": quick, **_summary(results)}))
+        click.echo(json.dumps({"seed": setup.seed, "quick": setup.quick, **_summary(results)}))
 
 
 def _table(title: str, rows: list["Row"]) -> str:

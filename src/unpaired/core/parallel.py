@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import partial
+from operator import call
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import joblib
@@ -86,21 +88,11 @@ def in_order(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -
         yield from parallel(map(joblib.delayed(work), tasks))
 
 
-def run_restarts(
-    search: Search[Result], count: int, rng: np.random.Generator, jobs: int
-) -> list[Result]:
-    """Run ``search`` ``count`` times, each with a generator of its own spawned from ``rng``.
-
-    The results, and their order, do not depend on ``jobs``.
-    """
-    return list(spread(search, rng.spawn(count), jobs))
-
-
 @contextmanager
 def restart_stream(
     rng: np.random.Generator, jobs: int
 ) -> Iterator[Callable[[Sequence[Search[Result]]], Iterator[Result]]]:
-    """``run_restarts`` for a caller that decides as it goes, with searches of a millisecond.
+    """Restarts of a millisecond, each with its own generator, for a caller that plans as it goes.
 
     Yields a function from searches to their results, which come in order as they are ready.
     Those not yet started are dropped on leaving. joblib would add ten milliseconds to each call.
@@ -108,10 +100,10 @@ def restart_stream(
     pool, cluster = ThreadPoolExecutor(jobs), CLUSTER.get()
 
     def run(searches: Sequence[Search[Result]]) -> Iterator[Result]:
-        tasks = zip(searches, rng.spawn(len(searches)), strict=True)
+        tasks = map(partial, searches, rng.spawn(len(searches)))
         if cluster:
-            return cluster.map(_start, tasks)
-        return pool.map(_start, tasks) if jobs > 1 else map(_start, tasks)
+            return cluster.map(call, tasks)
+        return pool.map(call, tasks) if jobs > 1 else map(call, tasks)
 
     try:
         yield run
@@ -119,16 +111,8 @@ def restart_stream(
         pool.shutdown(cancel_futures=True)
 
 
-def warm_up(work: Callable[[], object]) -> None:
+def warm_up(work: Callable[[], None]) -> None:
     """Do ``work`` here and on each thread of a cluster, so that a timed search starts ready."""
-
-    def once(_: int) -> None:
-        work()
-
-    once(0)
+    work()
     if cluster := CLUSTER.get():
-        list(cluster.map(once, range(cluster.threads)))
-
-
-def _start(task: tuple[Search[Result], np.random.Generator]) -> Result:
-    return task[0](task[1])
+        list(cluster.map(call, [work] * cluster.threads))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from unpaired.core.arrays import Floats, Ints
-from unpaired.core.parallel import run_restarts
+from unpaired.core.parallel import spread
 from unpaired.kernels import em, lattice
 from unpaired.tasks.classify.decoding import UNKNOWN, DensePrior, clamp_labels
 
@@ -82,7 +82,7 @@ def search_emissions(
         likelihood = em.bigram_log_likelihood(counts, pairs, anchors, table)
         return EmissionMatrix(table, float(likelihood - independent) / length)
 
-    return sorted(run_restarts(search, RESTARTS, rng, jobs), key=lambda matrix: -matrix.gain)
+    return sorted(spread(search, rng.spawn(RESTARTS), jobs), key=lambda matrix: -matrix.gain)
 
 
 def pool(labellings: list[ClusterLabelling]) -> tuple[Floats, list[float]]:
