@@ -17,14 +17,14 @@ UNPAIRED = [sys.executable, "-m", "unpaired"]
 SIGNALLED = """
 import os, signal, sys
 from unpaired.cli import run
-from unpaired.engines.substitution import deciphering
+from unpaired.engines.substitution import search
 
 def stop(*_):
     os.fsync = lambda _: signal.raise_signal(number)
     signal.raise_signal(number)
     return 0
 
-number, deciphering._shuffled_gain = int(sys.argv.pop()), stop
+number, search.permutation_test = int(sys.argv.pop()), stop
 run()
 """
 
