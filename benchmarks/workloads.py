@@ -34,7 +34,7 @@ class Workload:
 
 def data_folder() -> Path:
     if not os.environ.get("UNPAIRED_DATA"):
-        sys.exit("Set UNPAIRED_DATA to the data folder; docs/benchmarks.md gives its layout.")
+        sys.exit("Set UNPAIRED_DATA to the data folder; see docs/results/README.md#data.")
     return Path(os.environ["UNPAIRED_DATA"])
 
 
