@@ -51,6 +51,12 @@ def positive_number(name: str, value: object) -> float:
     return float(value)
 
 
+def within_limit(count: int, limit: int, subject: str, fix: str) -> None:
+    """``subject`` starts the message, and has ``{:,}`` where the count goes."""
+    if count > limit:
+        raise InputError(f"{subject.format(count)} past the limit of {limit:,}; {fix}")
+
+
 def refuse_file_name(given: object, wanted: str) -> None:
     """A name is a string too, and would be taken for a very short text."""
     is_name = isinstance(given, str) and "." in given[-8:] and os.path.isfile(given)  # noqa: PTH113

@@ -11,7 +11,7 @@ from torch.nn.utils import clip_grad_norm_
 
 from unpaired.core import limits, modelfile
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.core.errors import InputError, whole_number
+from unpaired.core.errors import InputError, whole_number, within_limit
 from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.items import Items, Shape, image_shape
 from unpaired.core.parallel import Shared, generator
@@ -191,12 +191,9 @@ class LSTMPrior(Estimator):
         return prior
 
     def _build(self, scale: Scale) -> RowModel:
-        hidden, layers = (
-            whole_number("hidden", self.hidden, 1),
-            whole_number("layers", self.layers, 1),
-        )
-        if layers > limits.LAYERS:
-            raise InputError(f"{layers:,} layers are past the limit of {limits.LAYERS}; use fewer")
+        hidden = whole_number("hidden", self.hidden, 1)
+        layers = whole_number("layers", self.layers, 1)
+        within_limit(layers, limits.LAYERS, "{:,} layers are", "use fewer")
         return RowModel(_as_image(scale.shape), hidden, layers)
 
     def __sklearn_is_fitted__(self) -> bool:

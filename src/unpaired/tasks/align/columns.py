@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from unpaired.core import limits
 from unpaired.core.alphabet import Symbol, show
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.core.errors import InputError
+from unpaired.core.errors import InputError, within_limit
 from unpaired.core.parallel import in_order
 from unpaired.core.report import listed
 from unpaired.engines.assignment import UNMATCHED, assign, pairs_of
@@ -48,11 +48,8 @@ class _Side:
     @classmethod
     def of(cls, name: str, sheet: Sheet, rng: np.random.Generator) -> Self:
         rows, columns = sheet.values.shape
-        if columns > limits.COLUMNS:
-            raise InputError(
-                f"the {name} has {columns:,} columns, past the limit of {limits.COLUMNS:,}; "
-                "leave some out, or transpose it if its rows are the columns"
-            )
+        fix = "leave some out, or transpose it if its rows are the columns"
+        within_limit(columns, limits.COLUMNS, f"the {name} has {{:,}} columns,", fix)
         if rows < MIN_ROWS:
             raise InputError(f"the {name} has {rows} rows; give at least {MIN_ROWS}")
         values = np.ascontiguousarray(sheet.values[rng.permutation(rows)[: MAX_CELLS // columns]].T)

@@ -9,7 +9,7 @@ import numpy as np
 from unpaired.core import limits
 from unpaired.core.alphabet import Symbol
 from unpaired.core.arrays import Floats, Ints
-from unpaired.core.errors import InputError
+from unpaired.core.errors import InputError, within_limit
 from unpaired.engines.assignment import UNMATCHED
 from unpaired.tasks.align.alignment import ALTERNATIVES, Alignment, side_by_side
 from unpaired.tasks.align.cooccurrence import (
@@ -42,10 +42,7 @@ def align_words(
     tick: Callable[[], object],
 ) -> Alignment:
     """``tick`` is called after each of five stages."""
-    if size > limits.VOCABULARY:
-        raise InputError(
-            f"a vocabulary of {size:,} is past the limit of {limits.VOCABULARY:,}; lower it"
-        )
+    within_limit(size, limits.VOCABULARY, "a vocabulary of {:,} is", "lower it")
     source, target = _corpora(texts, max(size, MIN_VOCABULARY) + SPARE_WORDS, rng)
     pairs = {_as_word(a, source): _as_word(b, target) for a, b in known.items()}
     bonus, anchors = _supervision(source, target, pairs, spelling)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from unpaired.core import limits
-from unpaired.core.errors import InputError
+from unpaired.core.errors import InputError, within_limit
 from unpaired.engines.substitution.counts import CipherCounts, deduplicated
 from unpaired.engines.substitution.search import Hypothesis
 from unpaired.priors.compiled import CompiledPrior
@@ -26,11 +26,8 @@ MAX_DOUBLED_SPACES = 0.005  # the share of them; writers seldom type two, but le
 def hypotheses_of(
     cipher: Ciphertext, languages: list[Language], kind: str | None, clues: Clues
 ) -> list[Hypothesis]:
-    if len(cipher.symbols) > limits.CIPHER_SYMBOLS:
-        raise InputError(
-            f"{len(cipher.symbols):,} different symbols are past the limit of "
-            f"{limits.CIPHER_SYMBOLS:,}; check that it is written as {cipher.notation}"
-        )
+    fix = f"check that it is written as {cipher.notation}"
+    within_limit(len(cipher.symbols), limits.CIPHER_SYMBOLS, "{:,} different symbols are", fix)
     if clues.known and clues.known.keys().isdisjoint(cipher.symbols):
         raise InputError(
             "none of the known symbols is in the cipher; put the symbol first and its letter second"

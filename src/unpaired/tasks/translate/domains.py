@@ -13,7 +13,7 @@ from torch.nn import functional
 from unpaired.core import limits
 from unpaired.core.alphabet import Alphabet, as_symbols
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.core.errors import InputError, one_of
+from unpaired.core.errors import InputError, one_of, within_limit
 from unpaired.core.items import Items, Shape
 from unpaired.core.scaling import sample_of
 
@@ -72,11 +72,8 @@ class Domain:
         return cls(name, items.shape)
 
     def __post_init__(self) -> None:
-        if self.width > limits.FEATURES:
-            raise InputError(
-                f"{self.width:,} features are past the limit of {limits.FEATURES:,}; "
-                "keep the commonest, or reduce them first"
-            )
+        fix = "keep the commonest, or reduce them first"
+        within_limit(self.width, limits.FEATURES, "{:,} features are", fix)
 
     @property
     def width(self) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from unpaired.core import limits
-from unpaired.core.errors import InputError, naming
+from unpaired.core.errors import naming, within_limit
 from unpaired.tasks.repair.pdf.fonts import PdfFont, entry, items
 from unpaired.tasks.repair.pdf.syntax import operations
 
@@ -73,10 +73,7 @@ class Shown:
         self, content: bytes, resources: Any, state: _State, forms: set[int], depth: int
     ) -> None:
         """``forms`` are those already drawn on this page, whose text is not wanted twice."""
-        if depth > limits.PDF_NESTING:
-            raise InputError(
-                f"its forms nest past the limit of {limits.PDF_NESTING}; print it to a new PDF"
-            )
+        within_limit(depth, limits.PDF_NESTING, "its forms nest", "print it to a new PDF")
         saved: list[_State] = []
         line, along = _IDENTITY, 0.0
         for operator, operands in operations(content):
