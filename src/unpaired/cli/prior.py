@@ -11,7 +11,6 @@ from unpaired.ui import options, terminal
 from unpaired.ui.priors import ORDER, build_ngram, resolve_prior, summary_of
 
 if TYPE_CHECKING:
-    from unpaired.io.outputs import Split
     from unpaired.priors.lstm import LSTMPrior
 
 
@@ -47,37 +46,24 @@ def prior() -> None:
     type=click.Choice(["letters", "spaced", "text"]),
     help="Read prose as bare letters, letters and spaces, or full text.",
 )
-@click.option(
-    "--split",
-    type=click.Choice(["characters", "tokens"]),
-    help="What a symbol of a text file is. [default: detected]",
-)
+@options.detected("--split", ["characters", "tokens"], "What a symbol of a text file is.")
 @options.steps("Updates for an lstm. [default: 500 to 3000, by the number of images]")
 @options.encoding
 @options.seed
 @options.jobs
 @options.device
 @options.quiet
-def build(
-    files: tuple[Path, ...],
-    output: Path,
-    kind: str,
-    order: int | None,
-    form: str | None,
-    split: "Split | None",
-    steps: int | None,
-    quiet: bool,
-    **means: Any,
-) -> None:
+def build(files: tuple[Path, ...], output: Path, kind: str, quiet: bool, **settings: Any) -> None:
     """Learn from example outputs: text or 1-D arrays of labels, or images for --kind lstm."""
     options.check_targets([output], files)
+    order, form, split = map(settings.pop, ("order", "form", "split"))
     if kind == "lstm":
         options.no_effect(["order", "form", "split"], "on an lstm prior")
-        _train(files, steps=steps, progress=not quiet, **means).save(output)
+        _train(files, progress=not quiet, **settings).save(output)
         terminal.tell("Saved an lstm prior.", quiet)
         return
     options.no_effect(["steps", "seed", "device"], "on an ngram prior")
-    built = build_ngram(list(files), order or ORDER, form, split, means["jobs"])
+    built = build_ngram(list(files), order or ORDER, form, split, settings["jobs"])
     built.save(output)
     terminal.tell(f"Saved an ngram prior of order {built.order} over {summary_of(built)}.", quiet)
 
@@ -108,14 +94,8 @@ def list_languages(as_json: bool) -> None:
 @options.as_json
 def show(name: str, as_json: bool) -> None:
     """Describe a language, a saved prior, or a file of example outputs."""
-    from unpaired.cli import prior_view as priors
-    from unpaired.priors.ngram import NGramPrior
+    from unpaired.cli.prior_view import describe
 
-    if isinstance(found := resolve_prior(name), NGramPrior):
-        text = json.dumps(priors.facts_of(found)) if as_json else priors.describe(found)
-    else:
-        from unpaired.priors import lstm
-
-        facts = lstm.facts_of(found)
-        text = json.dumps(facts) if as_json else priors.describe_lstm(facts)
-    terminal.show(f"{text}\n")
+    facts, rows = describe(resolve_prior(name))
+    table = "".join(f"{heading:9}{value}\n" for heading, value in rows.items())
+    terminal.show(f"{json.dumps(facts)}\n" if as_json else table)

@@ -67,7 +67,4 @@ class Delivery:
 def view_of(model: Any, *results: Any) -> Write:
     """The HTML report, whose libraries are slow to import and so are not until it is written."""
 
-    def write(path: Path) -> None:
-        registry.task_of(model).module("view").write(path, model, *results)
-
-    return write
+    return lambda path: registry.task_of(model).module("view").write(path, model, *results)

@@ -93,6 +93,11 @@ def language(required: bool) -> Callable[[Any], Any]:
     return click.option("--prior", required=required, metavar="PRIOR", help=meaning)
 
 
+def detected(flag: str, choices: list[str], meaning: str) -> Callable[[Any], Any]:
+    """A choice that overrules what would be detected."""
+    return click.option(flag, type=click.Choice(choices), help=f"{meaning} [default: detected]")
+
+
 def known(meaning: str) -> Callable[[Any], Any]:
     return click.option("--known", type=EXISTING_FILE, metavar="CSV", help=meaning)
 

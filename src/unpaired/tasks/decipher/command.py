@@ -17,11 +17,7 @@ APPLY_TAKES = {"-"}
 @click.command()
 @click.argument("file", type=options.FILE_OR_STDIN, default="-")
 @options.language(required=False)
-@click.option(
-    "--kind",
-    type=click.Choice(["simple", "homophonic"]),
-    help="One symbol for each letter, or several. [default: detected]",
-)
+@options.detected("--kind", ["simple", "homophonic"], "One symbol for each letter, or several.")
 @options.known("Rows of symbol,letter or of symbols,word. A key saved with -o is such a file.")
 @click.option(
     "--crib", "cribs", multiple=True, metavar="TEXT", help="Words that are somewhere in the text."
@@ -35,16 +31,12 @@ APPLY_TAKES = {"-"}
     help="The longest to search, if restarts do not agree sooner. [default: 5]",
 )
 @click.option("--lines", is_flag=True, help="Each line is a cipher of its own.")
-@click.option(
+@options.detected(
     "--split",
-    type=click.Choice(["letters", "characters", "tokens", "pairs"]),
-    help="What a symbol is. With letters, case and punctuation are not. [default: detected]",
+    ["letters", "characters", "tokens", "pairs"],
+    "What a symbol is. With letters, case and punctuation are not.",
 )
-@click.option(
-    "--spaces",
-    type=click.Choice(["words", "ignore", "symbol"]),
-    help="What the cipher's spaces mean. [default: detected]",
-)
+@options.detected("--spaces", ["words", "ignore", "symbol"], "What the cipher's spaces mean.")
 @options.output(
     "Write the text here (.txt), the key (.csv, .tsv) or an array of the letters (.npy)."
 )
@@ -53,14 +45,7 @@ APPLY_TAKES = {"-"}
 @options.encoding
 @options.of_a_task
 @options.cluster
-def decipher(
-    file: Path,
-    prior: str | None,
-    known: Path | None,
-    cribs: tuple[str, ...],
-    lines: bool,
-    **settings: Any,
-) -> None:
+def decipher(file: Path, prior: str | None, known: Path | None, **settings: Any) -> None:
     """Solve a substitution cipher in FILE, or on standard input.
 
     Ctrl-C ends the search and prints the best text so far.
@@ -70,14 +55,14 @@ def decipher(
     from unpaired.tasks.decipher import batch, results
     from unpaired.tasks.decipher.model import Decipherer, Decipherment
 
-    delivery = Delivery.out_of(settings)
+    delivery, lines = Delivery.out_of(settings), settings.pop("lines")
     if lines and (delivery.save or delivery.report):
         raise InputError("--save and --report are for one cipher; leave them out, or --lines")
     options.no_effect(["jobs"] if CLUSTER.get() else [], "with --cluster")
     suffixes = batch.SUFFIXES if lines else results.SUFFIXES
     delivery.check(suffixes, [file, known, Path(prior) if prior else None])
     name, text = results.read_cipher(file)
-    clues: dict[str, Any] = {"known": known and read_key(known), "cribs": cribs}
+    clues: dict[str, Any] = {"known": known and read_key(known), "cribs": settings.pop("cribs")}
     model = Decipherer(prior and resolve_language(prior), progress=not delivery.quiet, **settings)
     if lines:
         batch.solve_lines(model, name, text, clues, delivery)

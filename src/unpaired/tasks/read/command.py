@@ -22,14 +22,7 @@ APPLY_TAKES = {"jobs", "cluster"}
 @options.encoding
 @options.of_a_task
 @options.cluster
-def read(
-    pages: tuple[Path, ...],
-    prior: str,
-    known: Path | None,
-    seed: int,
-    jobs: int | None,
-    **wanted: Any,
-) -> None:
+def read(pages: tuple[Path, ...], prior: str, known: Path | None, **settings: Any) -> None:
     """Read scanned pages, learning their typeface or alphabet from the pages themselves.
 
     A PAGE is a PNG, JPEG or TIFF of one upright column, or a folder of them. For ordinary modern
@@ -40,12 +33,12 @@ def read(
     from unpaired.tasks.read import results
     from unpaired.tasks.read.model import PageReader, Transcription
 
-    delivery, book = Delivery(**wanted), pages_of(pages)
+    delivery, book = Delivery.out_of(settings), pages_of(pages)
     results.check(book, delivery, [known, Path(prior)])
     if not (known or Path(prior).is_file()):
         options.no_effect(["encoding"], "unless --known or --prior is a file of text")
     names = {group.lstrip("#"): text for group, text in read_key(known).items()} if known else None
-    model = PageReader(resolve_language(prior), jobs=jobs, seed=seed, progress=not delivery.quiet)
+    model = PageReader(resolve_language(prior), progress=not delivery.quiet, **settings)
     results.deliver(Transcription.after_fitting(model, book, names), delivery)
 
 

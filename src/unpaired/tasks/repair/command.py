@@ -22,15 +22,7 @@ from unpaired.ui.terminal import exit_by, tell
 @options.seed
 @options.encoding
 @options.of_a_task
-def repair(
-    file: Path,
-    prior: str | None,
-    known: Path | None,
-    check: bool,
-    seed: int,
-    jobs: int | None,
-    **wanted: Any,
-) -> None:
+def repair(file: Path, prior: str | None, known: Path | None, check: bool, **settings: Any) -> None:
     """Repair a PDF that looks fine but extracts as garbage, or text with (cid:N) codes in it.
 
     FILE is never changed. A glyph that stays uncertain becomes U+FFFD, and is listed.
@@ -38,7 +30,7 @@ def repair(
     from unpaired.io.keys import read_key
     from unpaired.tasks.repair.model import SIGNED, SUFFIXES, repair_pdf
 
-    delivery = Delivery(**wanted)
+    delivery = Delivery.out_of(settings)
     if check and delivery.output:
         raise InputError("--check writes nothing; leave out either it or -o")
     is_text = file.suffix.lower() == ".txt"  # which cannot become a PDF
@@ -46,7 +38,7 @@ def repair(
     if file.suffix.lower() == ".pdf" and not (known or (prior and Path(prior).is_file())):
         options.no_effect(["encoding"], "on a PDF, unless --known or --prior is a file of text")
     language, key = prior and resolve_language(prior), known and read_key(known)
-    result = repair_pdf(file, prior=language, known=key, jobs=jobs, seed=seed)
+    result = repair_pdf(file, prior=language, known=key, **settings)
     found = {"fonts": result.fonts, "language": result.language, "mapping": result.mapping}
     if check:
         listing = "".join(f"{status}\t{font}\n" for font, status in result.fonts.items())
