@@ -1,7 +1,7 @@
 """The verdict on a fit and its evidence, the same for every task."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 from unpaired.core.alphabet import Symbol, show
@@ -79,14 +79,7 @@ class Report:
         >>> up.Report([]).to_dict()
         {'verdict': 'not_identified', 'evidence': [], 'figures': {}, 'uncertain': [], ...}
         """
-        return {
-            "verdict": self.verdict,
-            "evidence": [{"allows": each.allows, "text": each.text} for each in self.evidence],
-            "figures": dict(self.figures),
-            "uncertain": list(self.uncertain),
-            "interchangeable": [list(group) for group in self.interchangeable],
-            "curve": list(self.curve),
-        }
+        return {"verdict": self.verdict, **asdict(self)}  # the keys are public, and so never change
 
     @classmethod
     def _from_dict(cls, saved: dict[str, Any]) -> Self:

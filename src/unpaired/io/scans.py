@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,9 +57,8 @@ def pages_of(given: Any) -> list[Page]:
         if isinstance(source, str | os.PathLike):
             pages += [page for file in _files(Path(source)) for page in _frames(file)]
         else:
-            pages.append(
-                source if isinstance(source, Page) else Page(f"page-{len(pages) + 1}", source)
-            )
+            name = f"page-{len(pages) + 1}"
+            pages.append(source if isinstance(source, Page) else Page(name, source))
     if not pages:
         raise InputError("there are no pages; give at least one image")
     seen: Counter[str] = Counter()
@@ -85,17 +85,14 @@ def _files(path: Path) -> list[Path]:
 def _frames(path: Path) -> list[Page]:
     """A TIFF's pages up to any damage, which the page that has it will report."""
     count = 1
-    try:
-        with images.opened(path) as image:
-            while image.format == "TIFF" and count <= limits.FRAMES:
-                count += 1
-                try:
-                    image.seek(count - 1)
-                except EOFError:
-                    count -= 1
-                    break
-    except InputError:
-        pass
+    with suppress(InputError), images.opened(path) as image:
+        while image.format == "TIFF" and count <= limits.FRAMES:
+            count += 1
+            try:
+                image.seek(count - 1)
+            except EOFError:
+                count -= 1
+                break
     if count > limits.FRAMES:
         raise InputError(f"{path}: it is past the limit of {limits.FRAMES:,} pages; split it")
     if count == 1:

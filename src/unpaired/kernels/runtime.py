@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
+
+FASTMATH = {"reassoc", "contract", "nsz"}  # sums may be reordered, but infinities stay exact
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Task = TypeVar("Task")
@@ -17,15 +20,11 @@ def kernel(function: Function) -> Function:
     numba's own ``parallel=True`` would reset torch's thread count. Its cache does not notice
     edits in other files, so delete ``__pycache__`` after editing a kernel that another calls.
     """
-    options: dict[str, Any] = {
-        "nogil": True,
-        "error_model": "numpy",
-        "fastmath": {"reassoc", "contract", "nsz"},
-    }
+    jit = partial(numba.njit, nogil=True, error_model="numpy", fastmath=FASTMATH)
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        return cast(Function, jit(cache=True)(function))
     except RuntimeError:  # no folder is writable: compile in every process instead
-        return cast(Function, numba.njit(**options)(function))
+        return cast(Function, jit()(function))
 
 
 def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task], jobs: int) -> list[Result]:

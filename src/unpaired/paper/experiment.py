@@ -1,6 +1,6 @@
 """What an experiment is given, and what it gives back."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from matplotlib.figure import Figure
@@ -65,8 +65,7 @@ class Setup:
         return quick if self.quick else full
 
 
-@dataclass
-class Result:
-    rows: list[Row] = field(default_factory=list)
+class Result(NamedTuple):
+    rows: list[Row]
     """With our settings, the first is the headline."""
     picture: Figure | None = None

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from unpaired.core.errors import InputError
+from unpaired.core.errors import one_of
 
 FORMS = ("letters", "spaced", "text")
 
@@ -18,8 +18,7 @@ def in_form(text: str, form: str) -> str:
     ``text`` keeps everything, with each run of white space as one space. ``spaced`` is lower-case
     letters without accents, with each run of anything else as one space. ``letters`` drops those.
     """
-    if form not in FORMS:
-        raise InputError(f"there is no form {form!r}; choose from {', '.join(FORMS)}")
+    one_of("form", form, FORMS)
     text = unicodedata.normalize("NFC", text).replace("\N{SOFT HYPHEN}", "")
     if form != "text":
         text = text.translate({ord(character): _bare(character) for character in set(text)})

@@ -39,6 +39,11 @@ class Language:
         code = bundled.code_of(prior)
         return cls(code, prior.form, None if code else prior)
 
+    @classmethod
+    def candidates(cls, prior: Any) -> list[Self]:
+        """The one that is given, or with none, all the bundled ones."""
+        return [cls.of(each) for each in (bundled.LANGUAGES if prior is None else [prior])]
+
     def contents(self) -> Contents:
         """Its part of a model's file. A bundled language is saved by its code."""
         prior, arrays = ngram.to_saved(self.prior)[1:] if self.prior else ({}, {})

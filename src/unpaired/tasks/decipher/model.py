@@ -14,7 +14,6 @@ from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
 from unpaired.engines.substitution.search import RestartSearch
 from unpaired.io.keys import Entry
-from unpaired.priors import bundled
 from unpaired.priors.language import Language
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.clues import Clues, read_with_clues
@@ -106,15 +105,9 @@ class Decipherer(Estimator):
         seed: int | None = 0,
         progress: bool = False,
     ) -> None:
-        self.prior = prior
-        self.kind = kind
-        self.time = time
-        self.nulls = nulls
-        self.split = split
-        self.spaces = spaces
-        self.jobs = jobs
-        self.seed = seed
-        self.progress = progress
+        self.prior, self.kind, self.time = prior, kind, time
+        self.nulls, self.split, self.spaces = nulls, split, spaces
+        self.jobs, self.seed, self.progress = jobs, seed, progress
 
     def fit(self, ciphertext: Any, y: None = None, *, known: Any = None, cribs: Any = None) -> Self:
         """Solve a cipher. After a ``KeyboardInterrupt`` the model holds the best key so far.
@@ -146,8 +139,7 @@ class Decipherer(Estimator):
         """
         seconds, jobs = positive_number("time", self.time), count_jobs(self.jobs)
         kind = None if self.kind is None else one_of("kind", self.kind, KINDS)
-        priors = list(bundled.LANGUAGES) if self.prior is None else [self.prior]
-        languages, rng = [Language.of(prior) for prior in priors], generator(self.seed)
+        languages, rng = Language.candidates(self.prior), generator(self.seed)
         cipher, clues = read_with_clues(
             ciphertext, self.split, self.spaces, known, cribs, self.nulls
         )

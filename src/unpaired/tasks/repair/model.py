@@ -18,7 +18,6 @@ from unpaired.core.report import Finding, Report, listed
 from unpaired.io.keys import Entry, write_key
 from unpaired.io.tables import SUFFIXES as KEY_SUFFIXES
 from unpaired.io.text import decode, read_bytes
-from unpaired.priors import bundled
 from unpaired.priors.language import Language
 from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.diagnosis import Diagnosis
@@ -150,8 +149,7 @@ def repair_pdf(
     >>> up.repair_pdf("extracted.txt", prior="en", known={"stray:7": "ffi"}).text
     'We left the office before the traffic.'
     """
-    languages = [Language.of(p) for p in (bundled.LANGUAGES if prior is None else [prior])]
-    rng, jobs = generator(seed), count_jobs(jobs)
+    languages, rng, jobs = Language.candidates(prior), generator(seed), count_jobs(jobs)
     with naming(source):
         text, pdf = _opened(Path(source))
     if output is not None:

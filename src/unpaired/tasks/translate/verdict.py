@@ -3,7 +3,7 @@
 import numpy as np
 
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.core.report import Finding, Report, grade
+from unpaired.core.report import Finding, Report, Verdict, grade
 from unpaired.engines.assignment import UNMATCHED, squared_distances
 
 ALIKE = 0.5  # the least similarity of two features' correlations; in noise too one is nearest
@@ -44,8 +44,8 @@ def judge(
     evidence = [_matches(figures, int(confirmed.sum()), len(spreads), paired)]
     if evidence[0].allows == "identified" and not paired:
         evidence.append(_symmetry(figures["distinct"]))
-    text = _variance(rebuilt, "Each side's own rows come back with at least").text
-    evidence.append(Finding("identified", text))  # vague or not, the matching may be right
+    restored = _variance(rebuilt, "Each side's own rows come back with at least")
+    evidence.append(Finding("identified", restored.text))  # vague or not, the matching may be right
     if translated is not None:
         figures["pairs_translated"] = translated
         evidence.append(_variance(translated, "The pairs, trained on, translate with"))
@@ -66,23 +66,22 @@ def _matches(figures: dict[str, float], confirmed: int, count: int, paired: bool
         " The sides may be too unlike, too small or too weakly correlated, or their features may "
         "not correspond one to one."
     )
-    return Finding(allows, text if allows == "identified" else text + advice)
+    return _advised(allows, text, advice)
 
 
-def _symmetry(distinct: float) -> Finding:
-    text = (
-        f"Features with {distinct:.0%} of the variation are unlike all others in their statistics."
-    )
+def _symmetry(share: float) -> Finding:
+    text = f"Features with {share:.0%} of the variation are unlike all others in their statistics."
     advice = " The data may be symmetric, and a mirror image of this matching as good."
-    return (
-        Finding("identified", text) if distinct >= DISTINCT else Finding("partial", text + advice)
-    )
+    return _advised(grade(share >= DISTINCT), text, advice)
 
 
 def _variance(share: float, claim: str) -> Finding:
-    text = f"{claim} {share:.0%} of their variance."
     advice = " Translations will be vague; more steps or wider layers would help."
-    return Finding("identified", text) if share >= EXPLAINED else Finding("partial", text + advice)
+    return _advised(grade(share >= EXPLAINED), f"{claim} {share:.0%} of their variance.", advice)
+
+
+def _advised(allows: Verdict, text: str, advice: str) -> Finding:
+    return Finding(allows, text if allows == "identified" else text + advice)
 
 
 def _confirmed(source: Floats, target: Floats) -> Array:
@@ -100,13 +99,12 @@ def _distinct(source: Floats, target: Floats) -> Array:
 
     That is its spread and its sorted correlations. A symmetry gives them to another feature too.
     """
-    ours, theirs = (
-        np.column_stack(
-            [np.sort(_correlations(each)), np.log(_spreads(each) / _spreads(each).mean())]
-        )
-        for each in (source, target)
-    )
-    own, other = _own_and_nearest(squared_distances(ours, theirs))
+
+    def signatures(covariance: Floats) -> Floats:
+        relative = _spreads(covariance) / _spreads(covariance).mean()
+        return np.column_stack([np.sort(_correlations(covariance)), np.log(relative)])
+
+    own, other = _own_and_nearest(squared_distances(signatures(source), signatures(target)))
     return np.asarray(own < CLOSER * other)
 
 

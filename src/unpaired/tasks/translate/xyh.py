@@ -80,10 +80,8 @@ class XYHModel(Translator):
 
         Parameters
         ----------
-        source, target
-            Arrays with an item of any shape in each row, or 1-D arrays of labels.
-        y
-            Ignored; it is for pipelines.
+        source, y, target
+            As for ``DualAutoencoder.fit``.
         pairs
             Any rows that are known to belong together: (source rows, target rows).
 
