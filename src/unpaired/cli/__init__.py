@@ -40,9 +40,8 @@ class _Commands(click.Group):
             fix = "free some space" if is_full else "check the path and its permissions"
             cause = f"{error.filename or 'output'}: {error.strerror or error}; {fix}"
         except MemoryError:
-            cause = (
-                "out of memory; use less input at a time, or items as .npy, which is read in pieces"
-            )
+            fix = "use less input at a time, or items as .npy, which is read in pieces"
+            cause = f"out of memory; {fix}"
         except KeyboardInterrupt as stop:
             tell("\nInterrupted. No file was left half written.")
             ctx.exit(128 + (stop.args[0] if isinstance(stop, process.Stopped) else signal.SIGINT))

@@ -81,9 +81,8 @@ def _table(title: str, rows: list["Row"]) -> str:
     lines = [(title, "paper", "here", "verdict")]
     lines += [(f"  {r.label}", r.paper, r.layout.format(r.value), r.verdict or "") for r in rows]
     label, paper = (max(len(line[column]) for line in lines) for column in (0, 1))
-    return "".join(
-        f"{a:{label}}  {b:>{paper}}  {c:>7}  {d}".rstrip() + "\n" for a, b, c, d in lines
-    )
+    padded = (f"{a:{label}}  {b:>{paper}}  {c:>7}  {d}" for a, b, c, d in lines)
+    return "".join(f"{line.rstrip()}\n" for line in padded)
 
 
 def _summary(results: dict[str, list["Row"]]) -> dict[str, Any]:

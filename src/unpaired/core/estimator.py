@@ -116,9 +116,7 @@ class Estimator(ABC):
         return Tags(None, TargetTags(required=False), transformer_tags=transformer)
 
     def __repr__(self) -> str:
-        parameters = inspect.signature(type(self)).parameters
+        defaults = {n: repr(p.default) for n, p in inspect.signature(type(self)).parameters.items()}
         given = {n: repr(value) for n, value in self.get_params().items()}
-        changed = [
-            f"{n}={text}" for n, text in given.items() if text != repr(parameters[n].default)
-        ]
+        changed = [f"{n}={text}" for n, text in given.items() if text != defaults[n]]
         return f"{type(self).__name__}({', '.join(changed)})"

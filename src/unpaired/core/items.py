@@ -52,9 +52,8 @@ class Items:
             array = _numeric(given)
         if not array.size or not array.ndim:
             raise InputError(f"there are no items (shape {array.shape}); give one in each row")
-        items = cls(
-            array[:, None] if array.ndim == 1 else array, checked_bounds(lengths, len(array))
-        )
+        bounds = checked_bounds(lengths, len(array))
+        items = cls(array[:, None] if array.ndim == 1 else array, bounds)
         items._check_finite()
         return items.named(getattr(given[0] if is_many(given) else given, "columns", ()))
 
@@ -119,9 +118,8 @@ class Items:
     def shaped_like(self, shape: Shape, fitted: str = "model") -> Self:
         """The items in the shape that a model was fitted on. Flat rows are folded to it."""
         ours, theirs = ([n for n in s if n > 1] for s in (self.shape, shape))
-        if ours != theirs and (
-            math.prod(ours) != math.prod(theirs) or min(map(len, (ours, theirs))) > 1
-        ):
+        can_fold = math.prod(ours) == math.prod(theirs) and min(len(ours), len(theirs)) <= 1
+        if ours != theirs and not can_fold:
             raise InputError(
                 f"each item has shape {self.shape} but the {fitted} was fitted on {shape}; "
                 "give an array with such an item in each row"

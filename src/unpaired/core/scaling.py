@@ -31,7 +31,6 @@ def centre_and_spread(sample: Floats) -> tuple[Floats, Floats]:
     centre = sample.mean(axes, np.float64, keepdims=True)
     # A feature that is nearly always the same has a tiny deviation, which would make its rare
     # other values huge. For a Gaussian feature, the two measures agree.
-    spread = np.maximum(
-        sample.std(axes, np.float64, keepdims=True), np.ptp(sample, axes, keepdims=True) / 8
-    )
+    deviation = sample.std(axes, np.float64, keepdims=True)
+    spread = np.maximum(deviation, np.ptp(sample, axes, keepdims=True) / 8)
     return centre[0].astype(np.float32), np.where(spread > 0, spread, 1)[0].astype(np.float32)

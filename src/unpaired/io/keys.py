@@ -37,13 +37,8 @@ def read_key(path: Path) -> dict[str, str]:
 
 
 def write_key(path: Path, entries: Iterable[Entry], verdict: str) -> None:
-    rows = [
-        (
-            *(_WRITTEN.get(str(cell), cell) for cell in (symbol, letter)),
-            round(sure, 3),
-            times,
-            verdict,
-        )
-        for symbol, letter, sure, times in entries
-    ]
+    rows = []
+    for symbol, letter, sure, times in entries:
+        pair = (_WRITTEN.get(str(cell), cell) for cell in (symbol, letter))
+        rows.append((*pair, round(sure, 3), times, verdict))
     tables.write_table(path, [("symbol", "letter", "confidence", "count", "verdict"), *rows])

@@ -30,9 +30,8 @@ def read_known(path: Path, form: str, prose: bool = True) -> list[tuple[int, str
     pairs = []
     for line, row in rows:
         a, b = ("".join(row[at : at + 1]) for at in (left, right))
-        if (len(row) == 1 or table.delimiter == " ") and (
-            equation := _EQUATION.fullmatch(" ".join(row))
-        ):
+        is_unsplit = len(row) == 1 or table.delimiter == " "
+        if is_unsplit and (equation := _EQUATION.fullmatch(" ".join(row))):
             a, b = equation.groups()
         if b:
             a, b = (_MEANINGS.get(cell.lower(), tables.as_typed(cell)) for cell in (a, b))

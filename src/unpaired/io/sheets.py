@@ -133,8 +133,5 @@ def _cell(cell: str, comma: bool, is_text: bool) -> object:
     if numerals.UNITS.search(cell) or not any(map(str.isdigit, cell)):
         return UserString(cell)
     plain = cell.replace(",", ".") if comma else cell
-    return (
-        UserString(plain)
-        if re.fullmatch(numerals.PLAIN, plain) and float(plain) == number
-        else number
-    )
+    is_exact = re.fullmatch(numerals.PLAIN, plain) and float(plain) == number
+    return UserString(plain) if is_exact else number

@@ -61,9 +61,8 @@ def build(
     architecture: str, shape: Shape, classes: int, centre: Floats, spread: Floats
 ) -> nn.Module:
     """A new network from a batch of items of ``shape`` to (batch, classes) logits."""
-    network = nn.Sequential(
-        Standardise(centre, spread), *ARCHITECTURES[architecture](shape, classes)
-    )
+    layers = ARCHITECTURES[architecture](shape, classes)
+    network = nn.Sequential(Standardise(centre, spread), *layers)
     return network.float().to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
 

@@ -20,13 +20,10 @@ def run(setup: Setup) -> Result:
         for count in PAIRS:
             model = XYHModel(recipe=recipe.name, steps=setup.steps, **setup.means)
             model.fit(task.source, target=task.target, pairs=pairs[count])
-            row = Row(
-                f"recovered_{count}_pairs" if count else "recovered",
-                f"live pixels recovered, {count} pairs",
-                task.recovered(model.correspondence_),
-                "" if count else "nothing sensible",
-                model.report_.verdict,
-            )
+            key = f"recovered_{count}_pairs" if count else "recovered"
+            share, verdict = task.recovered(model.correspondence_), model.report_.verdict
+            reported = "" if count else "nothing sensible"
+            row = Row(key, f"live pixels recovered, {count} pairs", share, reported, verdict)
             rows.append(recipe.mark(row))
             models[f"{count} pairs{recipe.remark}"] = model
     for count in PAIRS[1:]:

@@ -135,12 +135,10 @@ class LSTMPrior(Estimator):
             network = self._build(scale).to(device, torch.float32)
             self._train(network, items, scale, rng.choice(rest, (steps, BATCH)))
             median, high = np.quantile(_costs(network, scale, items, held), [0.5, 0.99]).tolist()
-            displaced = network.displacement_costs(
-                scale.normalise(next(items.chunks(held)), device)
-            )
-        self._model = ImageModel(
-            network.cpu().requires_grad_(False), scale, median, high, displaced
-        )
+            examples = scale.normalise(next(items.chunks(held)), device)
+            displaced = network.displacement_costs(examples)
+        network.cpu().requires_grad_(False)
+        self._model = ImageModel(network, scale, median, high, displaced)
         return self
 
     def log_prob(self, images: Any) -> Floats:

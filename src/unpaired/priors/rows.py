@@ -29,9 +29,8 @@ class RowModel(nn.Module):
         """Each image's binary cross-entropy in nats, which stands for −log P(image)."""
         rows = images.permute(2, 0, 1, 3).flatten(2)
         states, _ = self.lstm(functional.pad(rows[:-1], (0, 0, 0, 0, 1, 0)))
-        costs = functional.binary_cross_entropy_with_logits(
-            self.head(states), rows, reduction="none"
-        )
+        logits = self.head(states)
+        costs = functional.binary_cross_entropy_with_logits(logits, rows, reduction="none")
         return costs.sum(dim=(0, 2))
 
     @torch.no_grad()

@@ -113,9 +113,8 @@ class InfillScorer:
         spaces = np.where(tokens.after == NOTHING, END, prior.space)
         rows = np.column_stack([spellings_of(labels, prior)[tokens.symbols], spaces])
         self._ends_line = tokens.after == LINE_END
-        rows[self._ends_line & np.array([label == HYPHEN for label in labels])[tokens.symbols]] = (
-            END
-        )
+        is_hyphen = np.array([label == HYPHEN for label in labels])[tokens.symbols]
+        rows[self._ends_line & is_hyphen] = END
         self.text, bounds = rows[rows != END], bounds_of((rows != END).sum(axis=1))
         # Roman numerals would let any run of unknown symbols pass for x x x.
         thrice = (self.text[2:] == self.text[1:-1]) & (self.text[2:] == self.text[:-2])
@@ -179,7 +178,6 @@ class InfillScorer:
         shares = np.bincount(self.tokens.symbols)[symbols] / len(self.text)
         out_of_context = np.exp(log_probs(options, self.prior) + log_prior)
         marginal = out_of_context + shares[:, None] + MIN_LABEL_SHARE
-        np.add.at(
-            result, symbols, np.log(OUTLIER_SHARE + (1 - OUTLIER_SHARE) * posterior / marginal)
-        )
+        ratios = OUTLIER_SHARE + (1 - OUTLIER_SHARE) * posterior / marginal
+        np.add.at(result, symbols, np.log(ratios))
         return result

@@ -53,9 +53,8 @@ def initial_labels(
             if label is not None:
                 letter = fold(label[:1] or MARK, "bare")
                 allowed[at] = letters == next(c for c in (letter, MARK, " ") if c in letters)
-        hypotheses.append(
-            Hypothesis(SubstitutionProblem(counts, prior, allowed, one_to_one=False), language)
-        )
+        problem = SubstitutionProblem(counts, prior, allowed, one_to_one=False)
+        hypotheses.append(Hypothesis(problem, language))
     (search := RestartSearch(hypotheses)).run(SECONDS, rng, jobs)
     key, problem = search.leader.best.key, search.leader.problem
     found = [None if c == MARK else c for c in problem.prior.alphabet.array[key[:-1]].tolist()]

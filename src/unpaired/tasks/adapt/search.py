@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -57,11 +57,8 @@ class Search(nn.Module, ABC):
 
     def penalty(self) -> Tensor:
         """It grows with a large image, whose pixels would otherwise outvote it."""
-        return (
-            self.PENALTY
-            * max(1, self.observed[0].numel() / MNIST_VALUES)
-            * self.channels.squared_norm()
-        )
+        size = max(1, self.observed[0].numel() / MNIST_VALUES)
+        return self.PENALTY * size * self.channels.squared_norm()
 
 
 class Stable(Search):
@@ -87,10 +84,7 @@ class Stable(Search):
         spread = centred.square().mean(dim=EACH_IMAGE, keepdim=True).sqrt()
         varies = observed.amax(dim=(2, 3), keepdim=True) > observed.amin(dim=(2, 3), keepdim=True)
         super().__init__(torch.where(varies, centred / spread, 0), mean, restarts, seed)
-        groups: list[dict[str, Any]] = [
-            {"params": [self.x]},
-            {"params": self.channels.parameters()},
-        ]
+        groups = [{"params": [self.x]}, {"params": list(self.channels.parameters())}]
         self._optimiser = torch.optim.Adam(groups, betas=(self.BETA_1, self.BETA_2))
 
     def images(self) -> Tensor:
@@ -125,10 +119,9 @@ class Paper(Search):
     def __init__(self, observed: Tensor, mean: Tensor, restarts: int, seed: int) -> None:
         super().__init__(observed.clamp(0, 1), torch.full_like(mean, self.START), restarts, seed)
         self.bias = nn.Parameter(self.observed.mean(dim=(2, 3), keepdim=True).logit(eps=0.01))
+        image = {"params": [self.x], "lr": self.IMAGE_RATE}
         channel = {"params": [self.bias, *self.channels.parameters()], "lr": self.CHANNEL_RATE}
-        self._optimiser = torch.optim.Adagrad(
-            [{"params": [self.x], "lr": self.IMAGE_RATE}, channel]
-        )
+        self._optimiser = torch.optim.Adagrad([image, channel])
 
     def images(self) -> Tensor:
         return self.x.sigmoid()
@@ -168,12 +161,8 @@ def map_estimate(
     ranks += restarts * torch.arange(len(ranks), device=ranks.device)[:, None]
     best, second = ranks[:, 0], ranks[:, min(1, restarts - 1)]
     apart = (images[best] - images[second]).square().mean(dim=EACH_IMAGE)
-    fields = (
-        images[best],
-        cost[best],
-        prior_cost[best],
-        (1 - residual[best]).nan_to_num(0).clamp(min=0),
-        apart / images[best].var(dim=EACH_IMAGE).clamp(min=1e-6),
-        torch.stack(curve, dim=1)[best],
-    )
+    explained = (1 - residual[best]).nan_to_num(0).clamp(min=0)
+    disagreement = apart / images[best].var(dim=EACH_IMAGE).clamp(min=1e-6)
+    curves = torch.stack(curve, dim=1)
+    fields = images[best], cost[best], prior_cost[best], explained, disagreement, curves[best]
     return Adapted(*(field.detach().cpu() for field in fields))

@@ -49,12 +49,8 @@ def judge(found: Adapted, shuffled: Adapted, model: ImageModel, restarts: int) -
         if restarts > 1
         else _skipped("whether restarts agree", "use 2 or more"),
     ]
-    return Report(
-        evidence,
-        {**figures, "shuffled_gain": gain},
-        (~sure).nonzero()[:, 0].tolist(),
-        curve=found.curve.mean(dim=0).tolist(),
-    )
+    figures["shuffled_gain"], uncertain = gain, (~sure).nonzero()[:, 0].tolist()
+    return Report(evidence, figures, uncertain, curve=found.curve.mean(dim=0).tolist())
 
 
 def _placement(images: Tensor, model: ImageModel) -> Finding:

@@ -93,18 +93,16 @@ def align_columns(
 
     def run(work: Callable[..., Any], *arguments: Iterable[Any]) -> Iterable[Any]:
         calls = zip(*arguments, strict=True)
-        return (
-            in_order(lambda each: work(*each), calls, jobs) if is_narrow else starmap(work, calls)
-        )
+        if not is_narrow:
+            return starmap(work, calls)
+        return in_order(lambda each: work(*each), calls, jobs)
 
     source, target = run(_Side.of, ("source", "target"), sheets, rng.spawn(2))
     pinned = {source.place_of("source", a): target.place_of("target", b) for a, b in known.items()}
     if len(set(pinned.values())) < len(known):
         raise InputError("two known pairs share a column; keep one")
-    profiles = [side.halves[0] + side.halves[1] for side in (source, target)]
-    whole = QuadraticAssignment(
-        profiles[0], profiles[1], unitless, _forbidden(source, target, pinned)
-    )
+    mine, theirs = (side.halves[0] + side.halves[1] for side in (source, target))
+    whole = QuadraticAssignment(mine, theirs, unitless, _forbidden(source, target, pinned))
     tick()
 
     def solve(problem: QuadraticAssignment, rng: np.random.Generator) -> list[Matching]:
@@ -131,14 +129,10 @@ def align_columns(
     report = judge_columns(links, unused, agreement, float(np.median(misfit)), unitless)
     start = max(len(rows) - SHOWN, 0) // 2
     middle = slice(start, start + SHOWN)
-    return Alignment(
-        links,
-        target.labels,
-        match,
-        side_by_side(*whole.matrices(logarithmic=False), rows[middle], columns[middle]),
-        np.stack([_figures(source, whole.source), _figures(target, whole.target)[match]], 1),
-        replace(report, interchangeable=pairing.groups, curve=found[0].curve),
-    )
+    matrices = side_by_side(*whole.matrices(logarithmic=False), rows[middle], columns[middle])
+    figures = np.stack([_figures(source, mine), _figures(target, theirs)[match]], 1)
+    report = replace(report, interchangeable=pairing.groups, curve=found[0].curve)
+    return Alignment(links, target.labels, match, matrices, figures, report)
 
 
 class _Pairing:

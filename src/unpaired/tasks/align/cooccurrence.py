@@ -35,7 +35,6 @@ MIN_PASSAGES = 20  # a short text is cut finer
 LAST_ANCHOR_WEIGHT = 0.1  # against the surest's 1, since later anchors are more often wrong
 FREQUENCY_WEIGHT = 0.01  # small, as translations differ in frequency
 FREQUENCY_DRIFT = 0.1  # the variance of that difference in logarithms, however long the texts
-SPELLING_WEIGHT = 0.25  # small enough for context to overrule a false friend
 EMBEDDING_WEIGHT = 0.15  # embeddings steady rare words, but blur words that are alike
 DIMENSIONS = 150  # of an embedding; more keep more detail, and more noise
 WHITENING = 0.75  # 0.5 would give plain principal components, and 1 whitened ones
@@ -145,17 +144,6 @@ class Similarity:
     @cached_property
     def _embeddings(self) -> list[Floats]:
         return list(map(_embedded, self._views))
-
-
-def spelling_similarity(source: list[Symbol], target: list[Symbol]) -> Floats:
-    """(source, target): a bonus for words that share most of their pairs of letters."""
-    from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
-
-    pairs = TfidfVectorizer(
-        analyzer="char_wb", ngram_range=(1, 2), strip_accents="unicode", dtype=np.float32
-    ).fit_transform(map(str, source + target))
-    cosines = (pairs[: len(source)] @ pairs[len(source) :].T).toarray()
-    return np.asarray(SPELLING_WEIGHT * (2 * cosines - 1).clip(min=0))
 
 
 def _embedded(views: list[Floats]) -> Floats:

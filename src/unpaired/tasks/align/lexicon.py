@@ -33,10 +33,7 @@ def read_lexicon(path: Path) -> set[tuple[str, str]]:
 
 def rows_of(links: Iterable[Link], verdict: str) -> list[tuple[object, ...]]:
     """The links as a table with a header."""
-    return [
-        _HEADER,
-        *(
-            (source, target, round(sure, 3), " | ".join(map(str, others)), note, verdict)
-            for source, target, sure, others, note in links
-        ),
-    ]
+    rows: list[tuple[object, ...]] = [_HEADER]
+    for source, target, sure, others, note in links:
+        rows.append((source, target, round(sure, 3), " | ".join(map(str, others)), note, verdict))
+    return rows

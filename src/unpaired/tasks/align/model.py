@@ -7,7 +7,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from unpaired.core import modelfile
-from unpaired.core.alphabet import Symbol
 from unpaired.core.errors import InputError, naming, one_of, whole_number
 from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.parallel import count_jobs, generator
@@ -162,10 +161,9 @@ class Aligner(Estimator):
     def _contents(self) -> Contents:
         found, order = self._alignment, self._reordering
         settings = ("kind", "vocabulary", "different_units", "spelling", "seed")
+        links = [[a.source, a.target, a.confidence, a.alternatives, a.note] for a in found.links]
         meta = {
-            "links": [
-                [a.source, a.target, a.confidence, a.alternatives, a.note] for a in found.links
-            ],
+            "links": links,
             "targets": found.targets,
             "report": found.report.to_dict(),
             "settings": modelfile.settings_of(self, *settings),
@@ -187,9 +185,7 @@ class Aligner(Estimator):
     def _adopt(self, alignment: Alignment, reordering: Reordering | None) -> Self:
         self._alignment, self._reordering, links = alignment, reordering, alignment.links
         self.kind_, self.report_ = "columns" if reordering else "words", alignment.report
-        self.mapping_: dict[Symbol, Symbol] = {
-            link.source: link.target for link in links if link.target is not None
-        }
+        self.mapping_ = {link.source: link.target for link in links if link.target is not None}
         self.confidence_ = {link.source: link.confidence for link in links}
         self.alternatives_ = {link.source: list(link.alternatives) for link in links}
         return self
@@ -207,10 +203,9 @@ def reordering_of(model: Aligner) -> Reordering | None:
 
 
 def _kind_of(source: Any) -> str:
-    flat = isinstance(source, list | tuple) and all(map(np.isscalar, source[:1]))
-    return (
-        "words" if isinstance(source, str) or flat or getattr(source, "ndim", 2) == 1 else "columns"
-    )
+    if isinstance(source, list | tuple):
+        return "words" if all(map(np.isscalar, source[:1])) else "columns"
+    return "words" if isinstance(source, str) or getattr(source, "ndim", 2) == 1 else "columns"
 
 
 def _both(read: Any, source: Any, target: Any) -> tuple[Any, Any]:

@@ -37,15 +37,13 @@ class Reordering:
 
     def array(self, array: Array, names: list[Any] | None) -> Array:
         single = array.ndim < 2 or list(array.shape) == self.source_shape
-        rows = array.reshape(
-            1 if single else len(array), -1 if array.size else len(self.alignment.links)
-        )
+        width = -1 if array.size else len(self.alignment.links)
+        rows = array.reshape(1 if single else len(array), width)
         origins = self._origins(names, rows.shape[1])
         result = rows[:, origins]
         if (origins == UNMATCHED).any():
-            result = result.astype(
-                np.result_type(result, np.float32) if result.dtype.kind in "biuf" else object
-            )
+            is_numeric = result.dtype.kind in "biuf"
+            result = result.astype(np.result_type(result, np.float32) if is_numeric else object)
             result[:, origins == UNMATCHED] = np.nan
         return np.asarray(result.reshape([len(rows)] * (not single) + self.target_shape))
 

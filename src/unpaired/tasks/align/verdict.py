@@ -86,9 +86,8 @@ def judge_columns(
     """``unused`` are the target's columns that have no partner."""
     by_note = defaultdict(list)
     for link in links:
-        by_note[link.note or ("sure" if link.confidence >= SURE else "doubtful")].append(
-            link.source
-        )
+        note = link.note or ("sure" if link.confidence >= SURE else "doubtful")
+        by_note[note].append(link.source)
     sure = len(by_note["sure"]) + len(by_note["known"])
     decided = sure + len(by_note["doubtful"])
     matchable = decided + len(by_note["symmetric"])
@@ -125,9 +124,8 @@ def word_confidences(plan: Floats, halves: tuple[Ints, Ints], agreement: float) 
     """The chance that each word's best target is right. Each half that chose it too is a vote."""
     votes = (np.array(halves) == plan.argmax(axis=1)).sum(axis=0)
     logits = INTERCEPT + PER_PLAN_LOGIT * logit(plan.max(axis=1).clip(1e-3, 0.999))
-    return np.asarray(
-        expit(logits + PER_VOTE * votes + PER_LOG_AGREEMENT * np.log(agreement + 0.01))
-    )
+    logits = logits + PER_VOTE * votes + PER_LOG_AGREEMENT * np.log(agreement + 0.01)
+    return np.asarray(expit(logits))
 
 
 def judge_words(links: list[Link], agreement: float, absent: list[Symbol]) -> Report:

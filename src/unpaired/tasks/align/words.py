@@ -12,13 +12,7 @@ from unpaired.core.arrays import Floats, Ints
 from unpaired.core.errors import InputError, within_limit
 from unpaired.engines.assignment import UNMATCHED
 from unpaired.tasks.align.alignment import ALTERNATIVES, Alignment, side_by_side
-from unpaired.tasks.align.cooccurrence import (
-    CONTEXTS,
-    Anchors,
-    Corpus,
-    Similarity,
-    spelling_similarity,
-)
+from unpaired.tasks.align.cooccurrence import CONTEXTS, Anchors, Corpus, Similarity
 from unpaired.tasks.align.lexicon import Link
 from unpaired.tasks.align.tokens import MARKS, is_mark
 from unpaired.tasks.align.verdict import judge_words, word_confidences
@@ -29,6 +23,7 @@ MIN_VOCABULARY = 1000  # rarer words than those asked for are matched too, to se
 SPARE_WORDS = 500  # and so many more, since a word's partner may be rarer than it is
 TOKENS_PER_MARK = 100  # a text with less punctuation has had it stripped
 KNOWN_BONUS = 2.0  # past any cosine
+SPELLING_WEIGHT = 0.25  # small enough for context to overrule a false friend
 JUDGED = slice(20, 300)  # the ranks on which halves are compared; frequency alone pairs the first
 SHOWN = 60  # words in the report's pictures; rarer ones' rows are mostly empty
 
@@ -83,14 +78,10 @@ def align_words(
     counts[: len(rows), :, 0] = np.column_stack([source.counts[rows], target.counts[partners]])
     shown = np.flatnonzero(partners < CONTEXTS)[:SHOWN]
     tick()
-    return Alignment(
-        links,
-        targets,
-        np.pad(ranked[:, 0], (0, len(links) - len(rows)), constant_values=UNMATCHED),
-        side_by_side(_association(source), _association(target), rows[shown], partners[shown]),
-        counts,
-        replace(judge_words(links, agreement, absent), curve=lexicon.curve),
-    )
+    match = np.pad(ranked[:, 0], (0, len(links) - len(rows)), constant_values=UNMATCHED)
+    sides = side_by_side(_association(source), _association(target), rows[shown], partners[shown])
+    report = replace(judge_words(links, agreement, absent), curve=lexicon.curve)
+    return Alignment(links, targets, match, sides, counts, report)
 
 
 def _corpora(
@@ -98,9 +89,7 @@ def _corpora(
 ) -> list[Corpus]:
     """Punctuation counts only if both texts have it."""
     marks = [sum(map(is_mark, text)) for text in texts]
-    punctuated = all(
-        TOKENS_PER_MARK * count > len(text) for count, text in zip(marks, texts, strict=True)
-    )
+    punctuated = all(TOKENS_PER_MARK * n > len(text) for n, text in zip(marks, texts, strict=True))
     corpora = []
     for name, text, count in zip(("source", "target"), texts, marks, strict=True):
         if len(text) - count < MIN_TOKENS:
@@ -129,10 +118,21 @@ def _supervision(
     mine, theirs = ({word: at for at, word in enumerate(side.words)} for side in (source, target))
     places = [(mine[a], theirs[b]) for a, b in pairs.items() if a in mine and b in theirs]
     if spelling:
-        bonus += spelling_similarity(source.words, target.words)
+        bonus += _spelling_similarity(source.words, target.words)
     known = np.array(places, int).reshape(-1, 2).T
     bonus[*known] = KNOWN_BONUS
     return bonus, Anchors(*known[:, known.max(axis=0) < CONTEXTS])
+
+
+def _spelling_similarity(source: list[Symbol], target: list[Symbol]) -> Floats:
+    """(source, target): a bonus for words that share most of their pairs of letters."""
+    from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
+
+    pairs = TfidfVectorizer(
+        analyzer="char_wb", ngram_range=(1, 2), strip_accents="unicode", dtype=np.float32
+    ).fit_transform(map(str, source + target))
+    cosines = (pairs[: len(source)] @ pairs[len(source) :].T).toarray()
+    return np.asarray(SPELLING_WEIGHT * (2 * cosines - 1).clip(min=0))
 
 
 def _association(corpus: Corpus) -> Floats:

@@ -26,9 +26,8 @@ def capital_log_odds(tokens: Tokens, labels: Labels, cased: CompiledPrior) -> Fl
             lower, upper = scorer.scores(scorer.sites[own], [letter, _capital(letter)]).T
             # Half of the capital's rarity is taken out, as the channel's term would have it.
             rarity = -np.diff(infill.log_probs([letter, _capital(letter)], cased))[0] / 2
-            np.add.at(
-                odds, symbols[own], (upper - lower + rarity).clip(-MAX_SITE_ODDS, MAX_SITE_ODDS)
-            )
+            leads = (upper - lower + rarity).clip(-MAX_SITE_ODDS, MAX_SITE_ODDS)
+            np.add.at(odds, symbols[own], leads)
     return odds
 
 

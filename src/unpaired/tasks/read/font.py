@@ -76,10 +76,9 @@ class Font(Shared):
 
         if not (texts and all(isinstance(text, str | None) for text in texts)):
             raise InputError("the file is damaged (its groups have no texts); save it again")
+        origin, axes = array("origin", width), array("axes", width, *arrays["axes"].shape[-1:])
         templates = Templates(
-            WhitenedProjection(
-                array("origin", width), array("axes", width, *arrays["axes"].shape[-1:])
-            ),
+            WhitenedProjection(origin, axes),
             array("means", len(texts), width),
             array("counts", len(texts), least=1),
             folded(texts),

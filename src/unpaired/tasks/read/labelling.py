@@ -52,10 +52,9 @@ def relabelled(
         best, confidence = posterior.argmax(axis=1), posterior.max(axis=1)
         # Which stop it is can wait for the case of the words after it.
         confidence[is_stop[best]] = posterior[is_stop[best]] @ is_stop
-        labels = np.where(
-            confidence > MIN_CONFIDENCE, np.array(options, object)[best], np.array(None)
-        )
-        templates = replace(templates, labels=labels.tolist(), confidence=confidence)
+        choices = zip(best, confidence, strict=True)
+        labels = [options[at] if sure > MIN_CONFIDENCE else None for at, sure in choices]
+        templates = replace(templates, labels=labels, confidence=confidence)
         trusted = evidence[np.arange(len(best)), best] > ATTESTED
     return templates
 
@@ -131,9 +130,8 @@ def _is_odd_size(templates: Templates, widths: Floats, options: list[str]) -> Ar
 
 def _resemblance(templates: Templates, options: list[str]) -> Floats:
     """(groups, options): nats for looking like a group with that label; a letter at any size."""
-    squares = np.where(
-        templates.is_letter, templates.distances(sizeless=True), templates.distances()
-    )
+    at_any_size = templates.distances(sizeless=True)
+    squares = np.where(templates.is_letter, at_any_size, templates.distances())
     np.fill_diagonal(squares, np.inf)
     bonus = (ALIKE * np.log(UNLIKE / (squares + 0.5) + 1e-9)).clip(min=0) * templates.confidence
     bonus *= np.minimum(templates.counts / templates.counts[:, None], 1) ** 0.25

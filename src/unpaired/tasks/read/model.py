@@ -62,9 +62,7 @@ class PageReader(Estimator):
         self, prior: Any, *, jobs: int | None = None, seed: int | None = 0, progress: bool = False
     ) -> None:
         self.prior = prior
-        self.jobs = jobs
-        self.seed = seed
-        self.progress = progress
+        self.jobs, self.seed, self.progress = jobs, seed, progress
 
     def fit(self, pages: Any, y: None = None, *, known: Any = None) -> Self:
         """Learn the typeface, from pages spread through the book.

@@ -68,12 +68,8 @@ class Segments:
     def scaled(self, by_line: Floats) -> Self:
         """As if each line had been set in type so many times larger."""
         scale = by_line[self.line, None].astype(np.float32)
-        return replace(
-            self,
-            sides=self.sides * scale,
-            ink=self.ink * scale[:, 0] ** 2,
-            geometry=scaled_geometry(self.geometry, scale),
-        )
+        geometry, ink = scaled_geometry(self.geometry, scale), self.ink * scale[:, 0] ** 2
+        return replace(self, sides=self.sides * scale, ink=ink, geometry=geometry)
 
     def find(self, start: Ints, end: Ints) -> Ints:
         """The segments with these ends, or -1."""

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from unpaired.core.alphabet import DOUBT
 
+_META = {"ocr-system": "unpaired", "ocr-capabilities": "ocr_page ocr_line ocrx_word"}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -52,11 +53,8 @@ class Transcript(NamedTuple):
         head = ElementTree.SubElement(root, "head")
         ElementTree.SubElement(head, "title").text = self.name
         ElementTree.SubElement(head, "meta", charset="utf-8")
-        for name, content in (
-            ("system", "unpaired"),
-            ("capabilities", "ocr_page ocr_line ocrx_word"),
-        ):
-            ElementTree.SubElement(head, "meta", name=f"ocr-{name}", content=content)
+        for name, content in _META.items():
+            ElementTree.SubElement(head, "meta", name=name, content=content)
 
         def add(parent: ElementTree.Element, kind: str, title: str) -> ElementTree.Element:
             tag = "div" if kind == "ocr_page" else "span"

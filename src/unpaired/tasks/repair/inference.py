@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -116,9 +117,8 @@ class ToUnicodeInference:
 
     def _scores(self, state: Assignment) -> Floats:
         """(open, options and none)."""
-        tokens = self.tokens.only(
-            np.array([guess != " " for guess in state.guesses]) | self._is_rare
-        )
+        is_ink = np.array([guess != " " for guess in state.guesses])
+        tokens = self.tokens.only(is_ink | self._is_rare)
         scores, places = self._by_language(tokens, state.guesses)
         is_seen = np.zeros(len(state.texts), bool)
         for own in self.text.fonts.values():
@@ -137,12 +137,12 @@ class ToUnicodeInference:
         scores[~seen & ~is_letter[:, 0]] *= MARK_WEIGHT
         scores[seen, :-1] += self.shapes.nats(self.open[seen], self.options)
         doubtful = np.array([text is None for text in state.texts])
-        potentials = [
-            *self._by_fonts(state),
-            *by_words(tokens, state.texts, doubtful, self.options),
-        ]
-        potentials += [*by_script(tokens, state.guesses, self.options), *self._by_ligatures()]
-        for code, text, nats in potentials:
+        for code, text, nats in chain(
+            self._by_fonts(state),
+            by_words(tokens, state.texts, doubtful, self.options),
+            by_script(tokens, state.guesses, self.options),
+            self._by_ligatures(),
+        ):
             if code in self._rows and text in self._columns:
                 scores[self._rows[code], self._columns[text]] += nats
         scores[self.shapes.is_drawn[self.open], self._columns[" "]] = -np.inf

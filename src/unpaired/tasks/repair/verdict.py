@@ -64,11 +64,9 @@ class Outcome:
     @cached_property
     def symbols(self) -> list[int]:
         """The unmapped codes of the fonts that are not text."""
-        return [
-            at
-            for at, code in enumerate(self.text.codes)
-            if self.statuses[code.font] == "symbols" and self.suspected[at] and not code.mapped
-        ]
+        signs = {font for font, status in self.statuses.items() if status == "symbols"}
+        lacking = ((at, code.font) for at, code in enumerate(self.text.codes) if not code.mapped)
+        return [at for at, font in lacking if self.suspected[at] and font in signs]
 
     @cached_property
     def listed(self) -> list[int]:
@@ -79,11 +77,8 @@ class Outcome:
     @cached_property
     def texts(self) -> list[str | None]:
         """Each code's reading. A sign that only looks like a letter has none."""
-        symbols = set(self.symbols)
-        return [
-            None if at in symbols and text != " " else text
-            for at, text in enumerate(self.assignment.texts)
-        ]
+        symbols, texts = set(self.symbols), enumerate(self.assignment.texts)
+        return [None if at in symbols and text != " " else text for at, text in texts]
 
     @cached_property
     def changed(self) -> list[int]:
@@ -217,14 +212,15 @@ class Outcome:
             return bool(changed)
         if not self.suspected[own].all():
             return bool(self._plain(changed, PLAINLY))
-        changed = [
-            at
-            for at in changed
-            if loosely(old[at] or "") != loosely(new[at] or "") or (new[at] or "").isdecimal()
-        ]
+        changed = [at for at in changed if _really_differ(old[at] or "", new[at] or "")]
         if 2 * len(self._plain(changed, PLAINLY)) > self.diagnosis.shapes.is_drawn[own].sum():
             return True
         before = self.diagnosis.fit(old, self.language, own)
         after = self.diagnosis.fit(self.assignment.guesses, self.language, own)
         are_many = len(changed) >= max(LEAST_CIPHER, len(own) / 3)
         return are_many and after >= max(before, 0) + SOME_FIT
+
+
+def _really_differ(old: str, new: str) -> bool:
+    """By more than case or the style of a quote. Folding would make all digits alike."""
+    return loosely(old) != loosely(new) or new.isdecimal()

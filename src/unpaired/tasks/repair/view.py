@@ -23,9 +23,8 @@ def write(path: PathLike, repair: Repair) -> None:
     codes, pictures, texts = outcome.text.codes, outcome.text.pictures, outcome.texts
     for at in sorted(outcome.listed[:MOST_GLYPHS], key=lambda at: texts[at] or ""):
         drawn = pictures is not None and picture(np.uint8(255) * ~pictures[at, 16:84, 8:72])
-        fonts[codes[at].font].append(
-            (codes[at], texts[at], outcome.assignment.confidence[at], drawn)
-        )
+        confidence = outcome.assignment.confidence[at]
+        fonts[codes[at].font].append((codes[at], texts[at], confidence, drawn))
     write_page(
         path,
         "tasks/repair/view.html",

@@ -18,15 +18,10 @@ from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
 from unpaired.nn.devices import choose_device, limited_threads, seeded
 from unpaired.nn.weights import rebuilt, weights_of
+from unpaired.tasks.translate import training
 from unpaired.tasks.translate.domains import LOSSES, Domain, LossFunction
 from unpaired.tasks.translate.networks import ACTIVATIONS, SIDES, TiedAutoencoders
-from unpaired.tasks.translate.training import (
-    Schedule,
-    Side,
-    correspondence,
-    explained_variance,
-    train,
-)
+from unpaired.tasks.translate.training import Schedule, Side
 from unpaired.tasks.translate.verdict import judge
 
 Loss = str | LossFunction | tuple[str | LossFunction, str | LossFunction]
@@ -171,11 +166,11 @@ class Translator(Estimator, BaseEstimator):
             progress_bar("Training", schedule.steps, self.progress) as bar,
         ):
             network = self._build(domains).to(device, torch.float32)
-            curve = train(network, sides, paired, functions, schedule, rng, bar.update)
-            matches = correspondence(network, sides, rng)
+            curve = training.train(network, sides, paired, functions, schedule, rng, bar.update)
+            matches = training.correspondence(network, sides, rng)
             source, target = (side.covariance(rng) for side in sides)
-            restored = explained_variance(network, sides, False, rng)
-            translated = explained_variance(network, paired, True, rng) if paired else None
+            restored = training.explained_variance(network, sides, False, rng)
+            translated = training.explained_variance(network, paired, True, rng) if paired else None
             report = replace(judge(source, target, matches, restored, translated, rng), curve=curve)
         return self._keep(network, domains, matches, report)
 

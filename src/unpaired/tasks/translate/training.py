@@ -129,7 +129,6 @@ def explained_variance(
         outputs = network.decode(side, network.encode(origin, sides[origin].take(chosen, device)))
         rows = sides[side].take(chosen, device)
         residual = (sides[side].domain.expected(outputs) - rows).square().sum()
-        shares.append(
-            1 - float(residual / (rows - rows.mean(dim=0)).square().sum().clamp(min=1e-9))
-        )
+        variance = (rows - rows.mean(dim=0)).square().sum().clamp(min=1e-9)
+        shares.append(1 - float(residual / variance))
     return max(0.0, min(shares))

@@ -53,9 +53,8 @@ class Shown:
             self._pen = -1e6, -1e6  # so that it starts a line
             self._run(self._content(form), entry(form, "/Resources"), _State(), set(), 1)
         if self.separators:
-            self.separators[-1] = (
-                "\n\f" if "\f" not in self.separators[-1] else self.separators[-1] + "\f"
-            )
+            last = self.separators[-1]
+            self.separators[-1] = last + "\f" if "\f" in last else "\n\f"
 
     def _content(self, part: Any) -> bytes:
         data = bytes(part.get_data()) if hasattr(part, "get_data") else b""
@@ -152,11 +151,5 @@ def _moved(matrix: Matrix, x: float, y: float) -> Matrix:
 
 def _product(first: Matrix, then: Matrix) -> Matrix:
     (a, b, c, d, e, f), (g, h, i, j, k, m) = first, then
-    return (
-        a * g + b * i,
-        a * h + b * j,
-        c * g + d * i,
-        c * h + d * j,
-        e * g + f * i + k,
-        e * h + f * j + m,
-    )
+    linear = a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j
+    return *linear, e * g + f * i + k, e * h + f * j + m

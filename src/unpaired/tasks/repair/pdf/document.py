@@ -5,7 +5,6 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pypdf
 from pypdf.errors import LimitReachedError
@@ -40,10 +39,8 @@ class Pdf:
                 seen[font.name] += 1
                 font.name += f"#{seen[font.name]}" * (seen[font.name] > 1)
                 self.fonts[font.name] = font
-            text = CodedText(
-                [font.describe(code) for font, code in keys], symbols, shown.separators
-            )
-            self.text = replace(text, pictures=pictures_of(keys))
+            codes = [font.describe(code) for font, code in keys]
+            self.text = CodedText(codes, symbols, shown.separators, pictures_of(keys))
             self.left_alone = {name for name, font in self.fonts.items() if not font.is_ours}
             self.damaged_pages = sorted(shown.damaged)
             root = self._copy.root_object

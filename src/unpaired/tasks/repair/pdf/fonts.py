@@ -58,14 +58,12 @@ class PdfFont:
         """
         ordering = entry(entry(self._base, "/CIDSystemInfo"), "/Ordering")
         is_named = ordering in ("GB1", "CNS1", "Japan1", "Korea1", "KR")
-        return not self.is_composite or (
-            not is_named and any(f in self._descriptor for f in _FILES)
-        )
+        is_embedded = any(key in self._descriptor for key in _FILES)
+        return not self.is_composite or (is_embedded and not is_named)
 
     def split(self, string: bytes) -> Sequence[int]:
-        return (
-            string if self.code_size == 1 else struct.unpack_from(f">{len(string) // 2}H", string)
-        )
+        count = len(string) // 2
+        return string if self.code_size == 1 else struct.unpack_from(f">{count}H", string)
 
     @cached_property
     def widths(self) -> dict[int, float]:
@@ -73,9 +71,8 @@ class PdfFont:
         if not self.is_composite:
             matrix = items(self.dictionary, "/FontMatrix") if self.subtype == "/Type3" else []
             scale = float(matrix[0]) if matrix else 1e-3
-            widths = enumerate(
-                items(self._base, "/Widths"), entry(self._base, "/FirstChar", int, 0)
-            )
+            first = entry(self._base, "/FirstChar", int, 0)
+            widths = enumerate(items(self._base, "/Widths"), first)
             return {code: scale * float(width) for code, width in widths}
         found, rest = dict[int, float](), items(self._base, "/W")[::-1]
         while len(rest) > 1 and len(found) < 1 << 16:
@@ -89,9 +86,8 @@ class PdfFont:
 
     @cached_property
     def usual_width(self) -> float:
-        return (
-            float(entry(self._base, "/DW", int | float, 1000)) / 1e3 if self.is_composite else 0.5
-        )
+        default = entry(self._base, "/DW", int | float, 1000)
+        return float(default) / 1e3 if self.is_composite else 0.5
 
     @cached_property
     def em(self) -> float:
@@ -114,9 +110,8 @@ class PdfFont:
         if self.is_composite:
             number = self._glyph_number(self._cids.get(code, code))
             mapped = chr(code) if entry(self.dictionary, "/ToUnicode", str) else given  # Identity
-            return Code(
-                self.name, code, meaningful(mapped), self._program.texts.get(number), number
-            )
+            own = self._program.texts.get(number)
+            return Code(self.name, code, meaningful(mapped), own, number)
         name, glyph = self._names.get(code), self._program.numbers.get(code)
         plain = text_of(name) if name else self._plain(code)
         own = (glyph is not None and self._program.texts.get(glyph)) or plain

@@ -22,9 +22,8 @@ def pictures_of(keys: Sequence[tuple[PdfFont, int]]) -> Array:
     """(keys, CELL, CELL) of booleans, from specimen sheets that are made for the purpose."""
     writer, size = PdfWriter(), COLUMNS * ROWS
     names = {font: f"/F{at}" for at, font in enumerate(dict.fromkeys(font for font, _ in keys))}
-    fonts = DictionaryObject(
-        {NameObject(n): font.dictionary.clone(writer) for font, n in names.items()}
-    )
+    fonts = {NameObject(name): font.dictionary.clone(writer) for font, name in names.items()}
+    resources = DictionaryObject({NameObject("/Font"): DictionaryObject(fonts)})
     for first in range(0, len(keys), size):
         content = []
         for at, (font, code) in enumerate(keys[first : first + size]):
@@ -35,7 +34,7 @@ def pictures_of(keys: Sequence[tuple[PdfFont, int]]) -> Array:
                 f"<{code:0{2 * font.code_size}X}> Tj ET Q"
             )
         page = writer.add_blank_page(COLUMNS * CELL, ROWS * CELL)
-        page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
+        page[NameObject("/Resources")] = resources
         (drawing := StreamObject()).set_data("\n".join(content).encode())
         page[NameObject("/Contents")] = writer._add_object(drawing)
     writer.write(buffer := io.BytesIO())
