@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,11 +10,8 @@ from unpaired.core.errors import InputError, naming
 from unpaired.ui import options, terminal
 from unpaired.ui.priors import ORDER, build_ngram, resolve_prior, summary_of
 
-if TYPE_CHECKING:
-    from unpaired.priors.lstm import LSTMPrior
 
-
-def _train(files: tuple[Path, ...], **settings: Any) -> "LSTMPrior":
+def _train(files: tuple[Path, ...], output: Path, **settings: Any) -> None:
     from unpaired.io.items import read_items
     from unpaired.priors.lstm import LSTMPrior
 
@@ -23,7 +20,8 @@ def _train(files: tuple[Path, ...], **settings: Any) -> "LSTMPrior":
         if len({part.shape[1:] for part in parts}) > 1:
             raise InputError("their images differ in shape; resize or pad all to one shape")
         images = parts[0] if len(parts) == 1 else [image for part in parts for image in part]
-        return LSTMPrior(**settings).fit(images)
+        fitted = LSTMPrior(**settings).fit(images)
+    fitted.save(output)
 
 
 @click.group()
@@ -35,12 +33,7 @@ def prior() -> None:
 @click.argument("files", nargs=-1, required=True, type=options.EXISTING, metavar="FILE...")
 @click.option("-o", "--output", type=options.TARGET, required=True, help="Where to save it.")
 @click.option("--kind", type=click.Choice(["ngram", "lstm"]), default="ngram", show_default=True)
-@click.option(
-    "--order",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help=f"The longest n-gram. [default: {ORDER}]",
-)
+@options.number("--order", f"The longest n-gram. [default: {ORDER}]")
 @click.option(
     "--form",
     type=click.Choice(["letters", "spaced", "text"]),
@@ -59,7 +52,7 @@ def build(files: tuple[Path, ...], output: Path, kind: str, quiet: bool, **setti
     order, form, split = map(settings.pop, ("order", "form", "split"))
     if kind == "lstm":
         options.no_effect(["order", "form", "split"], "on an lstm prior")
-        _train(files, progress=not quiet, **settings).save(output)
+        _train(files, output, progress=not quiet, **settings)
         terminal.tell("Saved an lstm prior.", quiet)
         return
     options.no_effect(["steps", "seed", "device"], "on an ngram prior")

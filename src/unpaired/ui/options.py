@@ -19,16 +19,16 @@ TARGET = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(path_type=Path)
 
+
+def number(flag: str, meaning: str, least: int = 1, default: Any = None) -> Callable[[Any], Any]:
+    kind, shown = click.IntRange(least), "" if default is None else f" [default: {default}]"
+    return click.option(flag, type=kind, default=default, metavar="N", help=meaning + shown)
+
+
 save = click.option("--save", type=TARGET, metavar="MODEL", help="Save the model, for `apply`.")
 report = click.option("--report", type=TARGET, metavar="FILE.html", help="Write an HTML report.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-seed = click.option(
-    "--seed",
-    type=click.IntRange(min=0),
-    default=0,
-    metavar="N",
-    help="The same seed gives the same result. [default: 0]",
-)
+seed = number("--seed", "The same seed gives the same result.", least=0, default=0)
 jobs = click.option(
     "--jobs", type=click.IntRange(1, 4096), metavar="N", help="Threads. [default: one a core]"
 )
@@ -103,7 +103,7 @@ def known(meaning: str) -> Callable[[Any], Any]:
 
 
 def steps(meaning: str) -> Callable[[Any], Any]:
-    return click.option("--steps", type=click.IntRange(min=1), metavar="N", help=meaning)
+    return number("--steps", meaning)
 
 
 def no_effect(names: Iterable[str], when: str) -> None:

@@ -20,13 +20,7 @@ APPLY_TAKES = set[str]()
     type=click.Choice(["columns", "words"]),
     help="What to match. [default: columns for tables and .npy, words for .txt]",
 )
-@click.option(
-    "--vocabulary",
-    type=click.IntRange(min=2),
-    default=1000,
-    metavar="N",
-    help="How many of the commonest words to match. [default: 1000]",
-)
+@options.number("--vocabulary", "How many of the commonest words to match.", least=2, default=1000)
 @options.known("Rows of source,target.")
 @click.option("--spelling", is_flag=True, help="Let words that are spelled alike attract.")
 @click.option("--different-units", is_flag=True, help="Ignore the columns' means and spreads.")
