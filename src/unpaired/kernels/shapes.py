@@ -48,13 +48,8 @@ def gradient_histograms(edges: Floats, ranges: Ints, frames: Floats) -> Array:
                 cells[row, column + 1, facing] += upper * (x - column)
                 cells[row + 1, column, facing] += lower * (column + 1 - x)
                 cells[row + 1, column + 1, facing] += lower * (x - column)
-        feature = 0
-        for row in range(GRID):
-            for column in range(GRID):
-                for way in range(DIRECTIONS):
-                    value = LENGTH * np.sqrt(cells[row, column, way] / total)
-                    result[at, feature] = min(value, 255)
-                    feature += 1
+        for feature, cell in enumerate(cells[:GRID, :GRID].flat):
+            result[at, feature] = min(LENGTH * np.sqrt(cell / total), 255)
     return result
 
 

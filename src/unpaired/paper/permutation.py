@@ -33,19 +33,16 @@ class Task:
         images, test = (setup.data.mnist(p).images.reshape(-1, 784) for p in ("train", "t10k"))
         source, other = np.array_split(rng.permutation(images)[: setup.amount(None, 2000)], 2)
         truth, live = rng.permutation(784), images.std(axis=0, dtype=np.float32) > LIVE
-        return cls(source, _permuted(other, truth), truth, live, test)
-
-    def permuted(self, images: Array) -> Array:
-        return _permuted(images, self.truth)
+        return cls(source, permuted(other, truth), truth, live, test)
 
     def recovered(self, correspondence: Ints) -> float:
         return float((correspondence == self.truth)[self.live].mean())
 
     def picture(self, models: dict[str, Translator]) -> Figure:
         """The paper's figure 3: permuted digits, and what each model makes of them."""
-        permuted = self.permuted(self.test[:COLUMNS])
-        undone = {name: model.inverse_transform(permuted) for name, model in models.items()}
-        return rows_of_digits({"original": self.test, "permuted": permuted, **undone})
+        shown = permuted(self.test[:COLUMNS], self.truth)
+        undone = {name: model.inverse_transform(shown) for name, model in models.items()}
+        return rows_of_digits({"original": self.test, "permuted": shown, **undone})
 
 
 def run(setup: Setup) -> Result:
@@ -64,5 +61,5 @@ def run(setup: Setup) -> Result:
     return Result(rows, task.picture(models))
 
 
-def _permuted(images: Array, truth: Ints) -> Array:
+def permuted(images: Array, truth: Ints) -> Array:
     return np.ascontiguousarray(images[:, np.argsort(truth)])

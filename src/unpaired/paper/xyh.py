@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from unpaired.engines.assignment import assign
 from unpaired.paper.experiment import Result, Row, Setup
-from unpaired.paper.permutation import Task
+from unpaired.paper.permutation import Task, permuted
 from unpaired.tasks.translate.model import Translator
 from unpaired.tasks.translate.xyh import XYHModel
 
@@ -15,7 +15,7 @@ PAIRS = (0, 10, 100)  # none, as in the paper, and then a little supervision
 def run(setup: Setup) -> Result:
     task, rows = Task.of(setup), []
     models: dict[str, Translator] = {}
-    pairs = {count: (task.source[:count], task.permuted(task.source[:count])) for count in PAIRS}
+    pairs = {n: (task.source[:n], permuted(task.source[:n], task.truth)) for n in PAIRS}
     for recipe in setup.recipes:
         for count in PAIRS:
             model = XYHModel(recipe=recipe.name, steps=setup.steps, **setup.means)

@@ -134,9 +134,8 @@ class Similarity:
         An embedding pools all of a word's neighbours with their like, which steadies a rare word.
         """
         (a, b), weights = self._embeddings, anchors.weights if weights is None else weights
-        left, singular_values, right = np.linalg.svd(
-            (a[:, anchors.rows] * weights) @ b[:, anchors.columns].T, full_matrices=False
-        )
+        products = (a[:, anchors.rows] * weights) @ b[:, anchors.columns].T
+        left, singular_values, right = np.linalg.svd(products, full_matrices=False)
         scale = np.sqrt(singular_values)[:, None]
         cosines = _unit(scale * left.T @ a[:, :size]).T @ _unit(scale * right @ b[:, :size])
         return np.asarray(self.given(anchors, size, weights) + EMBEDDING_WEIGHT * cosines)

@@ -94,13 +94,10 @@ def decode(page: Segments, templates: Templates, prior: CompiledPrior) -> Decode
     costs = np.column_stack([as_known, as_strange, as_speck])
     groups = np.column_stack([groups, np.tile([strange, strange + 1], (len(groups), 1))])
     assert prior.space is not None
-    table = GlyphTable(
-        infill.spellings_of([*templates.labels, None, ""], prior),
-        np.pad(templates.bearings, [(0, 2), (0, 0)]),
-        templates.least_space,
-        prior.space,
-        prior.alphabet.symbols.index(HYPHEN) if HYPHEN in prior.alphabet.symbols else prior.space,
-    )
+    spellings = infill.spellings_of([*templates.labels, None, ""], prior)
+    bearings, symbols = np.pad(templates.bearings, [(0, 2), (0, 0)]), prior.alphabet.symbols
+    hyphen = symbols.index(HYPHEN) if HYPHEN in symbols else prior.space
+    table = GlyphTable(spellings, bearings, templates.least_space, prior.space, hyphen)
     lattice = Lattice(page.start, page.end, page.line, page.sides, groups, costs)
     segment, group, spaced, joined = beam_search(prior.automaton, lattice, table).T
     after = np.where(np.diff(page.line[segment], append=-1), LINE_END, SPACE * np.roll(spaced, -1))

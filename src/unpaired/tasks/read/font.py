@@ -77,14 +77,10 @@ class Font(Shared):
         if not (texts and all(isinstance(text, str | None) for text in texts)):
             raise InputError("the file is damaged (its groups have no texts); save it again")
         origin, axes = array("origin", width), array("axes", width, *arrays["axes"].shape[-1:])
-        templates = Templates(
-            WhitenedProjection(origin, axes),
-            array("means", len(texts), width),
-            array("counts", len(texts), least=1),
-            folded(texts),
-            array("confidence", len(texts)),
-            array("bearings", len(texts), 2),
-            positive_number("least_space", saved.meta["least_space"]),
-        )
+        means, counts = array("means", len(texts), width), array("counts", len(texts), least=1)
+        confidence, bearings = array("confidence", len(texts)), array("bearings", len(texts), 2)
+        space = positive_number("least_space", saved.meta["least_space"])
+        projection = WhitenedProjection(origin, axes)
+        templates = Templates(projection, means, counts, folded(texts), confidence, bearings, space)
         size = positive_number("size", saved.meta["size"])
         return cls(templates, texts, size, Language.from_saved(saved))

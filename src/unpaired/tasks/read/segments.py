@@ -109,31 +109,23 @@ def segments_of(grey: Array, usual_size: float) -> Segments | None:
     ]
     slopes = np.column_stack(rotated(*gradients_at(ink.labels > 0, atoms.x, atoms.y), lines.skew))
     is_edge = np.hypot(*slopes.T) > 1
-    shapes = gradient_histograms(
-        np.column_stack([atoms.along, atoms.down, slopes])[is_edge],
-        bounds_of(np.bincount(atoms.component, is_edge).astype(int))[np.column_stack([start, end])],
-        np.column_stack(centres + spreads),
-    )
+    edges = np.column_stack([atoms.along, atoms.down, slopes])[is_edge]
+    bounds = bounds_of(np.bincount(atoms.component, is_edge).astype(int))
+    ranges, frames = bounds[np.column_stack([start, end])], np.column_stack(centres + spreads)
+    shapes = gradient_histograms(edges, ranges, frames)
     top, bottom = atoms.span(atoms.down)
-    geometry = [over(np.minimum, top), over(np.maximum, bottom), *np.log(spreads)]
+    heights = over(np.minimum, top), over(np.maximum, bottom)
+    geometry = np.column_stack([*heights, *np.log(spreads)]).astype(np.float32)
     in_body = np.where((atoms.down > BODY_TOP) & (atoms.down < BODY_BOTTOM), atoms.along, np.nan)
     sides = []
     for reduce, whole in (np.fmin, left), (np.fmax, right):
         body, full = over(reduce, reduce.reduceat(in_body, atoms.firsts)), over(reduce, whole)
         sides.append(np.where(np.isnan(body), full, body))
     (x0, x1), (y0, y1) = atoms.span(atoms.x), atoms.span(atoms.y)
-    return Segments(
-        start,
-        end,
-        line[start],
-        np.column_stack(sides),
-        area / np.median(area[is_whole]),
-        is_whole,
-        shapes,
-        np.column_stack(geometry).astype(np.float32),
-        (np.column_stack([x0, y0, x1 + 1, y1 + 1]) / ink.zoom).round().astype(int),
-        lines.tidy,
-    )
+    boxes = (np.column_stack([x0, y0, x1 + 1, y1 + 1]) / ink.zoom).round().astype(int)
+    places = start, end, line[start], np.column_stack(sides)
+    shares = area / np.median(area[is_whole])
+    return Segments(*places, shares, is_whole, shapes, geometry, boxes, lines.tidy)
 
 
 def _atoms(lines: Lines, unit: float) -> tuple[Pixels, Ints]:

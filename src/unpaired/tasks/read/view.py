@@ -1,7 +1,6 @@
 """A page reader's HTML report: each group of glyphs, and lines of the scans above their text."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import Any
 
 from unpaired.core.alphabet import DOUBT
@@ -20,18 +19,18 @@ MARGIN = 3  # pixels around a picture
 SURE = 0.9  # a glyph that is less so is marked
 
 
-@dataclass
 class Gallery:
     """Where the examples are. Their pixels are fetched at the end, a page at a time."""
 
-    pages: dict[str, Page] = field(default_factory=dict)
-    glyphs: dict[int, list[tuple[str, list[int]]]] = field(default_factory=dict)
-    lines: dict[str, list[Line]] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.pages: dict[str, Page] = {}
+        self.glyphs: dict[int, list[tuple[str, list[int]]]] = defaultdict(list)
+        self.lines: dict[str, list[Line]] = {}
 
     def add(self, result: PageResult) -> None:
         name, lines = result.page.name, result.transcript.lines
         for glyph in (glyph for line in lines for glyph in line.glyphs):
-            if len(self.glyphs.setdefault(glyph.group, [])) < EXAMPLES:
+            if len(self.glyphs[glyph.group]) < EXAMPLES:
                 self.glyphs[glyph.group].append((name, glyph.box))
                 self.pages[name] = result.page
         if lines and len(self.lines) < PAGES:

@@ -71,13 +71,7 @@ class CodedText:
         is_coded[is_code] = np.maximum(near, around)[is_code] > 0.5
         fonts = np.array(["text", "stray", "cid"])[np.where(is_coded, 2, is_code)].tolist()
         kinds, symbols = numbered(zip(fonts, (piece for piece, _ in pieces), strict=True))
-        codes = [
-            Code(font, int(piece[5:-1]), None, None, int(piece[5:-1]))
-            if piece[1:]
-            else Code(font, f"U+{ord(piece):04X}", meaningful(piece), None, ord(piece))
-            for font, piece in kinds
-        ]
-        return cls(codes, symbols, [after for _, after in pieces])
+        return cls([_code_of(*kind) for kind in kinds], symbols, [after for _, after in pieces])
 
     @cached_property
     def counts(self) -> Ints:
@@ -97,6 +91,12 @@ class CodedText:
         is_drawn = self.pictures is not None
         text = "".join(texts[symbol] + after for symbol, after in parts)
         return re.sub(r" +([ \n\f])", r"\1", text) if is_drawn else text
+
+
+def _code_of(font: str, piece: str) -> Code:
+    if len(piece) == 1:
+        return Code(font, f"U+{ord(piece):04X}", meaningful(piece), place=ord(piece))
+    return Code(font, cid := int(piece[5:-1]), None, place=cid)
 
 
 def numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:

@@ -1,9 +1,9 @@
 """Which fonts are broken, and a first reading of them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -56,11 +56,7 @@ class Diagnosis:
         return float(InfillScorer(tokens, bare, language.in_fold("bare")).fit() * named)
 
     def language_of(self, labels: Labels, codes: Ints | None = None) -> tuple[Language, float]:
-        fits: list[float] = []
-        for language in self.languages:
-            if max(fits, default=0) < CERTAIN_FIT:
-                fits.append(self.fit(labels, language, codes))
-        return self.languages[int(np.argmax(fits))], max(fits)
+        return self._likeliest(lambda language: self.fit(labels, language, codes))
 
     def suspects(self, own: Ints) -> Ints:
         """Those of a font's codes whose map is missing or in doubt."""
@@ -116,12 +112,16 @@ class Diagnosis:
                 labels[at] = found.labels[at]
             return self._by_shape(labels, is_open, found.language), found.language, found.lead
         # A shape may be of two scripts, so each language reads the shapes in its own.
-        readings: list[tuple[float, list[str | None], Language]] = []
+        reading_in = partial(self._by_shape, labels, is_open)
+        language, _ = self._likeliest(lambda language: self.fit(reading_in(language), language))
+        return reading_in(language), language, None
+
+    def _likeliest(self, fit_in: Callable[[Language], float]) -> tuple[Language, float]:
+        fits: list[float] = []
         for language in self.languages:
-            if all(fit < CERTAIN_FIT for fit, _, _ in readings):
-                read = self._by_shape(labels, is_open, language)
-                readings.append((self.fit(read, language), read, language))
-        return *max(readings, key=lambda reading: reading[0])[1:], None
+            if max(fits, default=0) < CERTAIN_FIT:
+                fits.append(fit_in(language))
+        return self.languages[int(np.argmax(fits))], max(fits)
 
     def _by_shape(self, labels: Labels, is_open: Array, language: Language) -> list[str | None]:
         bare = language.in_fold("bare")

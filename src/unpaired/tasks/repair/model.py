@@ -173,15 +173,10 @@ def repair_pdf(
     unknown = np.flatnonzero(is_open)
     inference = ToUnicodeInference(text, diagnosis.tokens, diagnosis.shapes, language, unknown)
     outcome = Outcome(diagnosis, inference.solve(labels), suspected, given, language, lead)
-    result = Repair(
-        outcome.report(_notes(outcome, pdf, known)),
-        dict(outcome.statuses),
-        {text.codes[at].label: outcome.written[at] for at in outcome.changed},
-        text.spelled(outcome.written),
-        language.code if outcome.repaired else None,
-        outcome,
-        pdf,
-    )
+    report, repaired = outcome.report(_notes(outcome, pdf, known)), text.spelled(outcome.written)
+    mapping = {text.codes[at].label: outcome.written[at] for at in outcome.changed}
+    code = language.code if outcome.repaired else None
+    result = Repair(report, dict(outcome.statuses), mapping, repaired, code, outcome, pdf)
     if output is not None:
         result.save(output)
     return result

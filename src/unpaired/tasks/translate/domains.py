@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import torch
 from torch import Tensor
 from torch.nn import functional
 
 from unpaired.core import limits
 from unpaired.core.alphabet import Alphabet, as_symbols
-from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.core.arrays import Array, Floats
 from unpaired.core.errors import InputError, one_of, within_limit
 from unpaired.core.items import Items, Shape
 from unpaired.core.scaling import sample_of
@@ -89,13 +88,6 @@ class Domain:
                     f"give labels that the model was fitted on ({self.symbols.listing()})"
                 ) from None
         return Items.stacked(given, self.shape).shaped_like(self.shape)
-
-    def take(self, items: Items, indices: Ints, device: torch.device) -> Tensor:
-        """(indices, width): these rows as the network sees them."""
-        rows = torch.from_numpy(items.take(indices)).flatten(1).to(device)
-        if self.symbols:
-            return functional.one_hot(rows[:, 0].long(), self.width).float()
-        return rows.sub_(self.offset).div_(self.scale)
 
     def comparable(self, outputs: Tensor) -> Tensor:
         """The outputs without the shift that a softmax ignores."""

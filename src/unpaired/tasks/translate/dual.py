@@ -2,7 +2,6 @@
 
 from typing import Any, Self
 
-from unpaired.tasks.translate.domains import Domain
 from unpaired.tasks.translate.model import Translator
 from unpaired.tasks.translate.networks import DualNetwork
 from unpaired.tasks.translate.training import Schedule
@@ -83,8 +82,7 @@ class DualAutoencoder(Translator):
         """
         return self._fit((source, target), pairs=None)
 
-    def _build(self, domains: list[Domain]) -> DualNetwork:
-        features = [domain.width for domain in domains]
+    def _build(self, features: list[int]) -> DualNetwork:
         return DualNetwork(features, self.widths, self.activation, self.recipe)
 
     def _schedule(self) -> Schedule:

@@ -123,25 +123,23 @@ class Translator(Estimator, BaseEstimator):
         loss = domains[0].loss, domains[1].loss
         model = cls(**meta["layout"], **meta["settings"], loss=loss)
         model._check_architecture()
-        network = rebuilt(lambda: model._build(domains), modelfile.part("network", arrays))
+        weights = modelfile.part("network", arrays)
+        network = rebuilt(lambda: model._build([domain.width for domain in domains]), weights)
         report = Report._from_dict(meta["report"])
         return model._keep(network, domains, arrays["correspondence"], report)
 
     @abstractmethod
-    def _build(self, domains: list[Domain]) -> TiedAutoencoders: ...
+    def _build(self, features: list[int]) -> TiedAutoencoders: ...
 
     @abstractmethod
     def _schedule(self) -> Schedule: ...
 
     def _schedule_with(self, steps: int, learning_rate: float, constant: bool) -> Schedule:
         """The caller's schedule, with these defaults."""
+        steps = whole_number("steps", steps if self.steps is None else self.steps, 1)
+        size = whole_number("batch_size", self.batch_size, 1)
         rate = learning_rate if self.learning_rate is None else self.learning_rate
-        return Schedule(
-            whole_number("steps", steps if self.steps is None else self.steps, 1),
-            whole_number("batch_size", self.batch_size, 1),
-            positive_number("learning_rate", rate),
-            constant,
-        )
+        return Schedule(steps, size, positive_number("learning_rate", rate), constant)
 
     def _fit(self, given: tuple[Any, Any], pairs: Any) -> Self:
         self._check_architecture()
@@ -165,7 +163,7 @@ class Translator(Estimator, BaseEstimator):
             seeded(rng, device),
             progress_bar("Training", schedule.steps, self.progress) as bar,
         ):
-            network = self._build(domains).to(device, torch.float32)
+            network = self._build([domain.width for domain in domains]).to(device, torch.float32)
             curve = training.train(network, sides, paired, functions, schedule, rng, bar.update)
             matches = training.correspondence(network, sides, rng)
             source, target = (side.covariance(rng) for side in sides)

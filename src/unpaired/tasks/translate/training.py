@@ -27,7 +27,11 @@ class Side(NamedTuple):
     items: Items
 
     def take(self, indices: Ints, device: torch.device) -> Tensor:
-        return self.domain.take(self.items, indices, device)
+        """(indices, width): these rows as the network sees them."""
+        rows = torch.from_numpy(self.items.take(indices)).flatten(1).to(device)
+        if self.domain.symbols:
+            return torch.nn.functional.one_hot(rows[:, 0].long(), self.domain.width).float()
+        return rows.sub_(self.domain.offset).div_(self.domain.scale)
 
     def sample(self, most: int, rng: np.random.Generator, device: torch.device) -> Tensor:
         return self.take(np.sort(rng.permutation(len(self.items))[:most]), device)
@@ -108,9 +112,8 @@ def correspondence(
     device = next(network.parameters()).device
     samples = [side.sample(SAMPLE_ROWS, rng, device) for side in sides]
     codes = torch.cat([network.encode(side, samples[side]) for side in SIDES])
-    source, target = (
-        sides[s].domain.comparable(network.decode(s, codes)).T.double() for s in SIDES
-    )
+    outputs = (sides[side].domain.comparable(network.decode(side, codes)) for side in SIDES)
+    source, target = (each.T.double() for each in outputs)
     distances = torch.cdist(source, target).square().cpu().numpy()
     if not np.isfinite(distances).all():
         raise InputError("training diverged; lower the learning rate")

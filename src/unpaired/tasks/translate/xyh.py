@@ -6,7 +6,6 @@ from typing import Any, Self
 import torch
 
 from unpaired.core.errors import whole_number
-from unpaired.tasks.translate.domains import Domain
 from unpaired.tasks.translate.model import Loss, Translator
 from unpaired.tasks.translate.networks import XYHNetwork
 from unpaired.tasks.translate.training import Schedule
@@ -101,8 +100,8 @@ class XYHModel(Translator):
         """
         return self._fit((source, target), pairs)
 
-    def _build(self, domains: list[Domain]) -> XYHNetwork:
-        features, latent = [d.width for d in domains], whole_number("latent", self.latent, 1)
+    def _build(self, features: list[int]) -> XYHNetwork:
+        latent = whole_number("latent", self.latent, 1)
         return XYHNetwork(features, self.widths, self.activation, self.recipe, latent)
 
     def _schedule(self) -> Schedule:

@@ -143,10 +143,6 @@ class PdfFont:
             return meaningful(bytes([code]).decode(self._codec, "replace"))
         return text_of(StandardEncoding[code])
 
-    @cached_property
-    def _glyph_numbers(self) -> bytes:
-        return stream(self._base, "/CIDToGIDMap")
-
     def _glyph_number(self, cid: int) -> int:
-        table = self._glyph_numbers
+        table = stream(self._base, "/CIDToGIDMap")
         return int.from_bytes(table[2 * cid : 2 * cid + 2]) if table else cid
