@@ -143,6 +143,22 @@ TARGETS: dict[str, tuple[Callable, Callable]] = {
         texts("item,label\n0,a\n2.0,space\n", "1;b"),
         lambda path: labels.read_labels(path, 5, [], Alphabet(("a", "b", " "))),
     ),
+    "recordings": (
+        texts(
+            "time,subject,x\n2024-01-01 10:00,a,1\n2024-01-01 10:01,a,\n2024-01-02 10:00,b,3",
+            "day;clock;x\n31/01/2024;23:59:59;1\n01/02/2024;00:00:00;2",
+            "at,t,x\n10:00,1,5\n10:01,2,3",
+        ),
+        read_items,
+    ),
+    "annotations": (
+        texts("0.1\t0.2\ta\n0.3\t0.4\tb", "Selection\tBegin Time (s)\tAnnotation\n1\t0.1\ta"),
+        lambda path: read_outputs(path.parent),
+    ),
+    "probabilities": (
+        texts("id,p_b,p_a\n0,0.2,0.8\n1,1,0", "0.5 0.5\n0.1 0.9"),
+        lambda path: labels.read_probabilities(path, 2, Alphabet(("a", "b"))),
+    ),
     "keys": (PAIRS, keys.read_key),
     "pairs": (PAIRS, lexicon.read_pairs),
     "ciphers": (CIPHERS, cipher),

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unpaired.core.arrays import Floats
 from unpaired.io.numerals import is_word, number_in
 
 Rows = list[list[str]]
@@ -55,11 +54,6 @@ def heading_of(rows: Rows, expected: Expected | None = None) -> Heading:
 
     titles = len(list(takewhile(is_title, odd)))
     return Heading(titles, [], titles)
-
-
-def is_clock(values: Floats) -> bool:
-    """Whether a column goes back only now and then, as a time does and a duration does not."""
-    return bool((np.diff(values) < 0).sum() <= len(values) / 10)
 
 
 def _filled(row: list[str]) -> int:

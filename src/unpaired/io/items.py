@@ -1,6 +1,7 @@
 """The things to classify, from whichever kind of file holds them."""
 
-from itertools import groupby
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,31 +13,51 @@ from unpaired.core.arrays import Array
 from unpaired.core.errors import InputError, naming
 from unpaired.core.items import Items
 from unpaired.core.modelfile import is_model_file
-from unpaired.io import arrays, headers, images, tables, text
+from unpaired.io import arrays, images, tables, text
+from unpaired.io.timeseries import series_of
 
 
 class ItemFile(NamedTuple):
     items: Items
     names: list[str]
     """Each item's file, relative to the folder; empty unless the items are image files."""
-    reading: str
-    """How the input was understood, in one line."""
+    notes: list[str]
+    """What was set aside or mended."""
+    groups: Array | None
+    """Each sequence's subject, day or device."""
+    kept: dict[str, list[str]]
+    """A table's times and ids, and the columns that name its sequences and groups, as typed."""
+
+    @property
+    def reading(self) -> str:
+        """How the input was understood, in one line."""
+        return "; ".join([str(self.items), *self.notes])
 
 
-def read_items(path: Path) -> ItemFile:
-    """Read ``.npy``, ``.npz``, idx, a table, one image or a folder of images."""
+def read_items(
+    path: Path,
+    sequence: str | None = None,
+    group: str | None = None,
+    ignore: Iterable[str] = (),
+    features: Iterable[str] = (),
+) -> ItemFile:
+    """Read ``.npy``, ``.npz``, idx, a table, one image or a folder of images.
+
+    The other arguments name a table's columns, or for ``group`` an array of an ``.npz``. The
+    ``features`` are those of a fitted model, and are used whatever their names suggest.
+    """
     names: list[str] = []
-    notes: list[str] = []
     with naming(path):
         if path.is_dir():
             sequences = images.list_folder(path)
-            files = [file for sequence in sequences for file in sequence]
+            files = [file for part in sequences for file in part]
             names = [file.relative_to(path).as_posix() for file in files]
             items = Items.of(images.read_images(files), [len(files) for files in sequences])
         elif images.is_image(path):
             items, names = Items.of(images.read_images([path])), [path.name]
         elif arrays.is_numpy(path):
-            items, notes = _choose(arrays.read_numpy(path))
+            _refuse_columns(sequence, *ignore)
+            return _from_arrays(arrays.read_numpy(path), group)
         elif path.is_file() and is_model_file(path):
             raise InputError(
                 "this is a saved model or prior, not items; check the order of the files"
@@ -44,29 +65,34 @@ def read_items(path: Path) -> ItemFile:
         elif arrays.is_idx(data := text.read_bytes(path, limits.TABLE_BYTES)):
             items = Items.of(arrays.parse_idx(data))
         else:
-            items, notes = _from_table(tables.parse_table(data, path.suffix))
-    return ItemFile(items, names, "; ".join([str(items), *notes]))
+            series = series_of(
+                tables.parse_table(data, path.suffix), sequence, group, ignore, features
+            )
+            return ItemFile(series.items, [], series.notes, series.groups, series.kept)
+        _refuse_columns(sequence, group, *ignore)
+    return ItemFile(items, names, [], None, {})
 
 
-def _from_table(table: tables.Table) -> tuple[Items, list[str]]:
-    """The columns of numbers, other than those that say which item a row is."""
-    values, is_text = table.numbers()
-    cuts = table.find(headers.SEQUENCE)
-    clocks = [at for at in table.find(headers.TIME) if headers.is_clock(values[:, at])]
-    texts = np.flatnonzero(2 * is_text.sum(axis=0) > len(values)).tolist()
-    aside = {*table.find(headers.ID), *table.find(headers.TRUTH), *clocks, *texts} - {*cuts}
-    if not (used := [at for at in range(table.width) if at not in aside and at not in cuts]):
-        raise InputError("there are no rows of numbers; give one for each item")
-    if len(faults := np.argwhere((is_text | ~np.isfinite(values))[:, used])):
-        row, at = faults[0, 0], used[faults[0, 1]]
+def _refuse_columns(*names: str | None) -> None:
+    if name := next(filter(None, names), None):
+        raise InputError(f"it is no table, and so has no column {name!r}; leave that out")
+
+
+def _from_arrays(named: dict[str, Array], group: str | None) -> ItemFile:
+    """The array of groups has an entry for each sequence, or else for each item."""
+    if group and group not in named:
+        raise InputError(f"it has no array {group!r}; save an .npz with the groups by that name")
+    groups = named.pop(group or "group", None)
+    items, notes = _choose(named)
+    if groups is None or groups.shape == (len(items.bounds) - 1,):
+        return ItemFile(items, [], notes, groups, {})
+    if groups.shape != (len(items),):
         raise InputError(
-            f"line {table.lines[row]}, column {at + 1} holds {table.column(at)[row][:40]!r}, "
-            "not a number; correct it, or remove the column if it is not a feature"
+            f"its groups have shape {groups.shape}; give one for each of the "
+            f"{len(items.bounds) - 1:,} sequences, or of the {len(items):,} items"
         )
-    runs = groupby(zip(*map(table.column, cuts), strict=True))
-    items = Items.of(values[:, used], [len(list(run)) for _, run in runs] or None)
-    notes = [f"set aside the column {table.name(at)}" for at in sorted(aside)]
-    return items.named(table.header[at] for at in used if table.header), table.notes + notes
+    bounds = np.union1d(items.bounds, np.flatnonzero(groups[1:] != groups[:-1]) + 1)
+    return ItemFile(replace(items, bounds=bounds), [], notes, groups[bounds[:-1]], {})
 
 
 def _choose(named: dict[str, Array]) -> tuple[Items, list[str]]:

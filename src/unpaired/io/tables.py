@@ -17,6 +17,7 @@ from unpaired.core import limits
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.core.atomic import write_atomically
 from unpaired.core.errors import InputError
+from unpaired.core.report import listed
 from unpaired.io import numerals, text
 from unpaired.io.headers import SAMPLE_ROWS, Expected, heading_of
 
@@ -28,6 +29,10 @@ _MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*--)[-|: ]+$", re.M)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum", re.I)
 _CHUNK_CELLS = 1 << 20  # so many at a time are Python objects
 _FORMULA = tuple("=+-@\t\r")
+
+
+class EmptyTable(InputError):
+    """A table with no rows of data."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,14 @@ class Table:
 
     def find(self, names: re.Pattern[str]) -> list[int]:
         return [at for at, name in enumerate(self.header) if names.fullmatch(name)]
+
+    def position(self, name: str) -> int:
+        """Of the column that a user names. With no header, columns are counted from 1."""
+        names = self.header or [str(at + 1) for at in range(self.width)]
+        for fold in str, str.casefold:
+            if fold(name) in (folded := list(map(fold, names))):
+                return folded.index(fold(name))
+        raise InputError(f"there is no column {name!r}; choose from {listed(names, 40)}")
 
     def name(self, at: int) -> str:
         """What to call a column in a message."""
@@ -240,7 +253,7 @@ def _stacked(frames: Iterable[Any], width: int, notes: list[str]) -> Table:
     parts = [pd.Series(frame.to_numpy().ravel(), dtype=numerals.STRINGS) for frame in frames]
     cells = pd.concat(parts).fillna("").str.replace("\N{NO-BREAK SPACE}", " ").str.strip()
     if not (filled := (cells != "").to_numpy(bool)).any():
-        raise InputError("there are no rows; check that it was written in full")
+        raise EmptyTable("there are no rows; check that it was written in full")
     kept = filled.reshape(-1, width).any(axis=1)
     return Table(cells[kept.repeat(width)], width, np.flatnonzero(kept) + 1, [], notes)
 
@@ -259,7 +272,7 @@ def _headed(table: Table, expected: Expected | None) -> Table:
     ):
         end, notes = end - 1, [*notes, f"took line {table.lines[-1]} as the totals"]
     if not (cells := table.cells.iloc[start * table.width : end * table.width]).size:
-        raise InputError("there are no rows below its header; check that it was written in full")
+        raise EmptyTable("there are no rows below its header; check that it was written in full")
     if header and all(len(row) == len(header) + 1 for row in rows[start:]):
         header = ["", *header]  # R leaves the column of row names out of its header
     filled = (cells != "").to_numpy(bool).reshape(-1, table.width)

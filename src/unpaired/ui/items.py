@@ -11,8 +11,8 @@ from unpaired.ui.delivery import Delivery, view_of
 from unpaired.ui.terminal import exit_by
 
 
-def read(path: Path, delivery: Delivery) -> ItemFile:
-    source = read_items(path)
+def read(path: Path, delivery: Delivery, **columns: Any) -> ItemFile:
+    source = read_items(path, **columns)
     delivery.tell(f"Read {path} as {source.reading}.")
     return source
 

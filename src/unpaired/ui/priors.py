@@ -16,13 +16,15 @@ CIPHER_ORDER = 6  # as the bundled languages have
 
 
 def resolve_prior(name: str) -> Any:
-    """A language code, a saved prior, or a file of example outputs."""
+    """A language code, a saved prior, or a file or folder of example outputs."""
     from unpaired.core.modelfile import is_model_file
     from unpaired.priors.bundled import is_language, load_prior
 
-    if is_language(name) or not Path(name).is_file() or is_model_file(Path(name)):
+    path = Path(name)
+    is_examples = (name and path.is_dir()) or (path.is_file() and not is_model_file(path))
+    if is_language(name) or not is_examples:
         return load_prior(name)
-    return build_ngram([Path(name)])
+    return build_ngram([path])
 
 
 def resolve_language(name: str) -> Any:
@@ -37,7 +39,8 @@ def resolve_language(name: str) -> Any:
     with naming(name):
         alphabet = table_of(found).alphabet
     letters = sum(str(symbol).isalpha() for symbol in alphabet.symbols)
-    if alphabet.unit == "characters" and letters > 1 and not is_model_file(Path(name)):
+    is_text = Path(name).is_file() and not is_model_file(Path(name))
+    if alphabet.unit == "characters" and letters > 1 and is_text:
         return build_ngram([Path(name)], CIPHER_ORDER, "letters")
     return found
 
@@ -78,10 +81,10 @@ def _read_labels(file: Path, split: "Split | None") -> list["Array"]:
     from unpaired.io.outputs import read_outputs
 
     sequences = read_outputs(file, split)
-    first = sequences[0][0]
-    if isinstance(first, str) and first[1:] and sum((s == first).sum() for s in sequences) == 1:
+    first, *rest = sequences[0].tolist()
+    if len(sequences) == 1 and isinstance(first, str) and first[1:] and first not in rest:
         tell(
-            f"{file}: {str(first)!r} comes first and never again. It is taken as a label; "
+            f"{file}: {first!r} comes first and never again. It is taken as a label; "
             "if it is a header, make it `label`."
         )
     return sequences
