@@ -11,10 +11,12 @@ MODEL_BYTES = 8192 * MB
 PDF_BYTES = 512 * MB
 PDF_CONTENT_BYTES = 128 * MB
 CODED_TEXT_BYTES = 64 * MB
+SPECTROGRAM_BYTES = 1024 * MB  # a million sounds
 
 CELLS = 250_000_000  # of a table, with its short rows filled out; 2 GB as numbers
 PIXELS = 80_000_000  # of one image; A3 at 600 dots an inch has 70 million
 FRAMES = 10_000  # of a TIFF
+AUDIO_HOURS = 6  # of one recording, whose level is held whole, at 4 bytes a frame
 PDF_NESTING = 32
 PDF_GLYPHS = 20_000  # different ones, in all the fonts together
 

@@ -1,0 +1,1 @@
+"""Recordings in, annotations out: sounds between pauses become a classifier's items."""
