@@ -151,6 +151,12 @@ def test_a_bad_file_is_an_error_alone_and_costs_no_other(folder, kind, cause):
         Recordings.read(folder)
 
 
+def test_a_silent_file_of_a_low_rate_does_not_narrow_the_others_range(folder):
+    alone = Recordings.read(folder)
+    save(folder / "b.wav", np.zeros(4000), 4000)
+    assert Recordings.read(folder).analysis == alone.analysis
+
+
 def test_each_recording_gets_a_file_of_its_own(folder, tmp_path):
     for name in "a.flac", "day/take.1.wav":
         save(folder / name, SAMPLES, RATE)

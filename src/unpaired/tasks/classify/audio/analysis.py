@@ -32,7 +32,7 @@ SCALE_ROUNDS = 4  # each shortens the window up to twelvefold, which spans that 
 SETTLED = 0.2  # a smaller change of the window is not worth another reading
 SCALE_SOUNDS, SURVEY_SOUNDS = 300, 2000  # enough for a quartile, and for a distribution's tails
 SURVEY_GAP = 1.5 * OVERLAP  # frames; it keeps a faint voice from falling into its pulses
-RATE_QUANTILE = 0.1  # the range is one that all but this share of the files can hold
+RATE_QUANTILE = 0.1  # all but this share of the files hold the range, so rate is no cue
 BAND_QUANTILE = 0.99  # of the sounds' frames, so that a rare class keeps its frequencies
 BAND_OVER_NOISE = 30  # in power; more drops faint sounds' bands, and less admits noise and hum
 BAND_UNDER_PEAK = 1e-4  # in power; an image shows nothing fainter than this
@@ -106,6 +106,7 @@ class Excerpt(NamedTuple):
     durations: Floats
     heard: Floats
     """The limits of each band in which the sounds stand out."""
+    nyquist: float
 
 
 def calibrate(files: list[AudioFile], known: Floats) -> Analysis:
@@ -113,7 +114,7 @@ def calibrate(files: list[AudioFile], known: Floats) -> Analysis:
 
     ``known`` are the durations of the prior's sounds; there may be none.
     """
-    nyquist = float(np.quantile([file.rate / 2 for file in files], RATE_QUANTILE, method="lower"))
+    nyquist = float(np.quantile([file.rate / 2 for file in files], 0.5, method="higher"))
     excerpts = _survey(files, window := _window_for(known), 0, nyquist) if len(known) else []
     if not (excerpts and _agree(_durations(excerpts), known)):
         known, (window, excerpts) = known[:0], _find_scale(files, nyquist)
@@ -169,7 +170,9 @@ def _survey(
         if not len(bands := np.flatnonzero(loud > BAND_UNDER_PEAK * loud.max())):
             continue
         heard = spectrogram.edges[np.r_[bands, bands + 1]]
-        excerpts.append(Excerpt(level, np.diff(runs).ravel() * spectrogram.hop, heard))
+        excerpts.append(
+            Excerpt(level, np.diff(runs).ravel() * spectrogram.hop, heard, file.rate / 2)
+        )
         if (sounds := sounds - len(runs)) <= 0:
             break
     return excerpts
@@ -197,6 +200,9 @@ def _window_for(durations: Floats) -> float:
 
 def _frequency_range(excerpts: list[Excerpt], window: float, nyquist: float) -> tuple[float, float]:
     heard = np.concatenate([excerpt.heard for excerpt in excerpts])
+    middle = np.median(heard)  # a file that holds less than half of the sounds sets no limit
+    limits = [excerpt.nyquist for excerpt in excerpts if excerpt.nyquist > middle] or [nyquist]
+    nyquist = min(nyquist, float(np.quantile(limits, RATE_QUANTILE, method="lower")))
     margin = max(0, LEAST_BINS / window - np.ptp(heard)) / 2
     return max(0, float(heard.min() - margin)), min(nyquist, float(heard.max() + margin))
 
