@@ -99,7 +99,10 @@ def labels_alone(task: Task, setup: Setup) -> Row:
 
 
 def literal(task: Task, labels: int, setup: Setup) -> Row:
-    """The paper's settings, with plain SGD for the optimiser that it does not name."""
+    """The paper's settings, with plain SGD for the optimiser that it does not name.
+
+    It divides each rate by the batch size, so each cost is a mean over its own batch.
+    """
     rng, device = np.random.default_rng(setup.seed), choose_device(setup.device)
     given = np.array(task.given[:labels], int).reshape(-1, 2)
     wanted = torch.eye(10)[given[:, 1]].to(device)
