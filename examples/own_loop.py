@@ -25,24 +25,21 @@ items = images[[rng.choice(by_digit[digit]) for digit in hidden]].view(200, 100,
 
 # From here on, training sees only `items` and `outputs`.
 loss = up.NGramLoss(up.NGramPrior(order=3).fit(outputs))
+network = nn.Sequential(nn.Linear(64, 64), nn.ReLU(), last := nn.Linear(64, 10))
+optimiser = torch.optim.Adam(network.parameters(), lr=0.02)
+for step in range(1, 401):
+    batch = items[torch.randperm(len(items))[:60]]  # this loss needs thousands of items a step
+    optimiser.zero_grad()
+    loss(network(batch)).backward()  # logits are (batch, time, classes)
+    optimiser.step()
+    if step % 50 == 0:
+        # Groups often form under the wrong names, and no gradient leads out of that. Rename them.
+        with torch.no_grad():
+            logits = network(items)
+            permutation = loss.best_permutation(logits)
+            last.weight[:], last.bias[:] = last.weight[permutation], last.bias[permutation]
+        renamed = (permutation != torch.arange(10)).sum()
+        print(f"Step {step}: loss {loss(logits):.3f}, {renamed} classes renamed")
 
-
-def train() -> nn.Module:
-    network = nn.Sequential(nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 10))
-    optimiser = torch.optim.Adam(network.parameters(), lr=0.02)
-    for _ in range(250):
-        batch = items[torch.randperm(len(items))[:60]]  # this loss needs thousands of items a step
-        optimiser.zero_grad()
-        loss(network(batch)).backward()  # logits are (batch, time, classes)
-        optimiser.step()
-    return network.requires_grad_(False)
-
-
-# Some starts end with the wrong names on the classes. The loss tells which, without labels.
-networks = [train() for _ in range(4)]
-costs = [loss(network(items)).item() for network in networks]
-best = networks[np.argmin(costs)]
-print("Loss of each restart:", *(f"{cost:.3f}" for cost in costs))
-print(
-    f"Error on held-out images: {(best(images[held]).argmax(1).numpy() != truth[held]).mean():.1%}"
-)
+guesses = network(images[held]).argmax(dim=1).numpy()
+print(f"Error on held-out images: {(guesses != truth[held]).mean():.1%}")
