@@ -23,6 +23,20 @@ def walk(length, seed, chain=CHAIN):
     return np.array(labels)
 
 
+# Runs: which class follows which, and how long each lasts on average.
+FOLLOWS = np.array([[0, 0.9, 0.1, 0], [0.1, 0, 0.8, 0.1], [0.1, 0.1, 0, 0.8], [0.9, 0, 0.1, 0]])
+DURATIONS = np.array([12, 4, 20, 7])
+
+
+def runs(count, seed, follows=FOLLOWS, durations=DURATIONS, length=24):
+    """So many sequences, each of ``length`` runs."""
+    rng, sequences = np.random.default_rng(seed), []
+    for _ in range(count):
+        order = walk(length, rng.integers(1 << 30), follows)
+        sequences.append(order.repeat(1 + rng.poisson(durations[order] - 1)))
+    return sequences
+
+
 def prior(chain=CHAIN):
     return up.NGramPrior(order=3).fit(walk(20_000, 1000, chain))
 
@@ -59,6 +73,6 @@ def mixtures(count, seed):
     return 1 / (1 + np.exp(-causes @ weights - np.linspace(-1.5, 0.5, 12)))
 
 
-def fit(items, given=None, *, lengths=None, labels=None, **settings):
+def fit(items, given=None, *, lengths=None, labels=None, groups=None, initial=None, **settings):
     model = up.SequenceClassifier(given or prior(), **{"steps": STEPS, **settings})
-    return model.fit(items, lengths=lengths, labels=labels)
+    return model.fit(items, lengths=lengths, labels=labels, groups=groups, initial=initial)
