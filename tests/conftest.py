@@ -12,6 +12,12 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that one worker is not left with them at the end."""
+    longest = ("test_reproduce.py", "test_install.py", "test_manual.py")
+    items.sort(key=lambda item: item.path.name not in longest)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def cache_of_their_own(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

@@ -27,6 +27,7 @@ USES = {
     "lstm": lambda prior, given: prior.log_prob(given["strokes"]),
     "classifier-mlp": lambda model, given: model.predict_proba(given["vectors"]),
     "classifier-cnn": lambda model, given: model.predict_proba(given["images"]),
+    "classifier-runs": lambda model, given: model.predict_proba(given["vectors"]),
     "decipherer": lambda model, given: model.predict(str(given["cipher"])),
     "decipherer-own-prior": lambda model, given: model.predict(str(given["cipher"])),
     "aligner-columns": lambda model, given: model.transform(given["rows"]),
@@ -56,6 +57,15 @@ def adapter():
     return model
 
 
+def classifier_of_runs():
+    """With an offset for each sequence, so that it keeps a scaling for groups too."""
+    items = [
+        planted.vectors(each, i) + i * np.float32([2, 0, 0, 0.02, 0, 0])
+        for i, each in enumerate(planted.runs(4, 0))
+    ]
+    return planted.fit(items, up.NGramPrior(2).fit(planted.runs(10, 1)))
+
+
 def on_columns(model):
     return model.fit(planted.mixtures(2000, 0), target=planted.mixtures(2000, 1)[:, ::-1])
 
@@ -65,6 +75,7 @@ FITS = {
     "lstm": lstm,
     "classifier-mlp": lambda: planted.fit(planted.vectors(planted.walk(2000, 0))),
     "classifier-cnn": lambda: planted.fit(planted.images(planted.walk(2000, 0))[:, 1:9, 2:10]),
+    "classifier-runs": classifier_of_runs,
     "decipherer": lambda: up.Decipherer().fit(simple(PROSE)),
     "decipherer-own-prior": lambda: up.Decipherer(ngram()).fit(simple(PROSE)),
     "aligner-columns": lambda: on_columns(up.Aligner()),

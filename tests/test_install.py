@@ -9,7 +9,7 @@ import pytest
 
 WITHOUT_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["pypdf", "pypdfium2", "fontTools", "distributed"]))
+sys.modules.update(dict.fromkeys(["pypdf", "pypdfium2", "fontTools", "distributed", "soundfile"]))
 import unpaired
 assert "site" in unpaired.__file__.split("/")
 import unpaired.__main__
@@ -51,10 +51,15 @@ def test_the_demo_reads_real_handwriting(unpaired, tmp_path):
 
 @pytest.mark.parametrize(
     ("command", "extra"),
-    [("repair a.pdf", "pdf"), ("decipher a.pdf --cluster 127.0.0.1:9", "cluster")],
+    [
+        ("repair a.pdf", "pdf"),
+        ("decipher a.pdf --cluster 127.0.0.1:9", "cluster"),
+        ("classify a.wav --prior en", "audio"),
+    ],
 )
 def test_a_missing_extra_names_its_install_command(unpaired, tmp_path, command, extra):
     (tmp_path / "a.pdf").write_text("%PDF-1.4")
+    (tmp_path / "a.wav").write_text("RIFF")
     done = unpaired(command, ("-c", WITHOUT_EXTRAS))
     assert done.returncode == 2
     assert f"pip install 'unpaired[{extra}]'" in done.stderr

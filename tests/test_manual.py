@@ -25,7 +25,6 @@ SLOW = [
     "README.md",
     "docs/getting-started.md",
     "docs/guides/adapt.md",
-    "docs/guides/classify.md",
     "docs/how-to/own-loop.md",
 ]
 QUICK = sorted(
@@ -87,7 +86,7 @@ def demo(tmp_path_factory):
 def test_the_slow_examples_run_with_little_training(name, demo, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("unpaired-demo").symlink_to(demo)
-    monkeypatch.setattr("unpaired.tasks.classify.methods.LEAST_STEPS", 16)
+    monkeypatch.setattr("unpaired.tasks.classify.fitting.LEAST_STEPS", 16)
     monkeypatch.setattr("unpaired.priors.lstm.MAX_STEPS", 16)
     outputs = list(examples(name, capsys, statuses=(0, 3)))
     assert outputs

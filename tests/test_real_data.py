@@ -5,8 +5,8 @@ import pytest
 
 import build_languages
 import ciphers
+import sequences
 import unpaired as up
-import workloads
 from unpaired.io.outputs import read_prose
 from unpaired.priors.bundled import LANGUAGES
 from unpaired.priors.forms import FORMS
@@ -14,13 +14,22 @@ from unpaired.priors.ngram import table_of
 
 
 @pytest.mark.usefixtures("data")
-def test_a_short_fit_learns_with_no_labels():
-    work = workloads.speech(20, 5000)
-    model = up.SequenceClassifier(work.prior, steps=200).fit(work.items)
-    alone = workloads.error(model, work.fresh_items, work.fresh_labels)
-    assert workloads.error(model, work.test_items, work.test_labels) < 0.08
-    assert workloads.error(model, work.fresh_items, work.fresh_labels, independent=False) < alone
-    assert model.report_.verdict != "not_identified"
+def test_activities_are_labelled_from_other_peoples_diaries():
+    report, error = sequences.ours(sequences.Recordings.load("activity-phone"), seed=20)
+    assert error < 0.1
+    assert report.verdict == "identified"
+
+
+def test_a_prior_that_lacks_two_of_six_classes_is_noticed(data):
+    paths = [
+        data.parent / f"cases/classify/missing-classes-{name}.npy" for name in ("items", "prior")
+    ]
+    if not paths[0].exists():
+        pytest.skip("needs the folder of cases beside the data")
+    items, examples = map(np.load, paths)
+    report = up.SequenceClassifier(up.NGramPrior().fit(examples), steps=100).fit(items).report_
+    assert report.verdict != "identified"
+    assert "estimated_accuracy" not in report.figures
 
 
 def test_every_book_loses_its_boilerplate_and_keeps_its_text(data):

@@ -93,7 +93,7 @@ def test_a_folder_with_labels_gives_a_table_and_a_safe_report(truth, tmp_path):
     assert "<script>" not in page
     assert "&lt;script&gt;" in page
     sources = re.findall(r'(?:src|href)="(.{5})', page)
-    assert sources == ["data:"] * (4 * 16 + 1)
+    assert sources == ["data:"] * (4 * 16 + 3)
 
 
 def test_a_guess_is_written_marked_and_exits_3(truth):

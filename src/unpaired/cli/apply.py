@@ -17,8 +17,10 @@ from unpaired.ui.delivery import Delivery
     "items", type=click.Path(exists=True, allow_dash=True, path_type=Path), metavar="INPUT"
 )
 @click.option("--independent", is_flag=True, help="The items are not a sequence: judge each alone.")
+@options.of_sequences
 @options.output(
-    "Write the result here: .npy, .csv, .tsv or .txt; for pages, a folder.", options.FILE_OR_FOLDER
+    "Write the result here: .npy, .csv, .tsv or .txt; for pages or audio, a folder.",
+    options.FILE_OR_FOLDER,
 )
 @options.encoding
 @options.of_a_task

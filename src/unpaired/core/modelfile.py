@@ -16,7 +16,7 @@ from unpaired.core.arrays import Array
 from unpaired.core.atomic import PathLike, write_atomically
 from unpaired.core.errors import InputError, naming
 
-FORMAT = 1
+FORMAT = 2  # 2 added runs to priors, and runs, groups, prototypes and audio to classifiers
 
 
 class Saved(NamedTuple):

@@ -88,6 +88,13 @@ def in_order(work: Callable[[Task], Result], tasks: Iterable[Task], jobs: int) -
         yield from parallel(map(joblib.delayed(work), tasks))
 
 
+def run_each(
+    searches: Sequence[Search[Result]], rng: np.random.Generator, jobs: int
+) -> Iterator[Result]:
+    """Each search with a generator of its own. The results do not depend on ``jobs``."""
+    return spread(call, map(partial, searches, rng.spawn(len(searches))), jobs)
+
+
 @contextmanager
 def restart_stream(
     rng: np.random.Generator, jobs: int

@@ -27,6 +27,7 @@ SHIFT = 0.14  # half sides
 # self-training would then feed those errors back.
 UNTOUCHED = 0.25
 NOISE = 0.7  # of the way to the nearest other item: less corrects less, and more blurs the classes
+LEAST_NOISE = 0.4  # of that, where nearly all items recur; with none a network learns them by heart
 
 
 def default_augment(sample: Floats, spread: Floats) -> Augment:
@@ -37,7 +38,9 @@ def default_augment(sample: Floats, spread: Floats) -> Augment:
     if len(points) < 2:
         return unchanged
     distances, _ = NearestNeighbors(n_neighbors=1).fit(points - points.mean(axis=0)).kneighbors()
-    deviation = torch.tensor(spread * float(NOISE * np.median(distances) / spread.size**0.5))
+    # Items that recur exactly, as words do, will be met again as they are, and need less.
+    reach = NOISE * max(len(points) / len(sample), LEAST_NOISE) * np.median(distances)
+    deviation = torch.tensor(spread * float(reach / spread.size**0.5))
     return lambda batch: batch + deviation.to(batch.device) * torch.randn_like(batch)
 
 

@@ -31,7 +31,7 @@ class Trainer:
         device: torch.device,
     ) -> None:
         self.network, self.items, self.steps, self.device = network, items, steps, device
-        self._augment = augment
+        self.augment = augment
         self._optimiser = torch.optim.AdamW(
             [parameter for parameter in network.parameters() if parameter.requires_grad],
             weight_decay=WEIGHT_DECAY,
@@ -45,7 +45,7 @@ class Trainer:
     def step(self, indices: Ints, targets: Floats) -> None:
         """One update towards ``targets``, a distribution over classes for each of these items."""
         batch = torch.from_numpy(self.items.take(indices)).to(self.device)
-        logits = self.network.train()(self._augment(batch))
+        logits = self.network.train()(self.augment(batch))
         loss = functional.cross_entropy(logits, torch.from_numpy(targets).to(logits))
         self._optimiser.zero_grad()
         loss.backward()

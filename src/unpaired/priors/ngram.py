@@ -2,28 +2,34 @@
 
 import copy
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from unpaired.core import limits, modelfile
 from unpaired.core.alphabet import Alphabet, as_sequences, as_symbols, warn_of_words
-from unpaired.core.arrays import Array
+from unpaired.core.arrays import Array, bounds_of
 from unpaired.core.errors import InputError, refuse_file_name, whole_number
 from unpaired.core.estimator import Contents, Estimator
 from unpaired.kernels import trie
 from unpaired.priors.forms import FORMS, in_form
 from unpaired.priors.table import CountTable
 
+if TYPE_CHECKING:
+    from unpaired.priors.runs import Runs
+
 KIND = "ngram"
 VERBATIM = "verbatim"  # the name of the one table of a prior that has no form
+LONG_RUNS = 3  # items on average, from which n-grams see little but "the same again"
+MOST_RUN_ITEMS = 5_000_000  # of the examples, whose runs are kept; more would add nothing
 
 
 class NGramPrior(Estimator):
     """A distribution over sequences in which each symbol depends on the ``order - 1`` before it.
 
     The counts are smoothed by interpolated modified Kneser–Ney, so every sequence over the
-    alphabet has a probability above zero. Memory follows the n-grams seen.
+    alphabet has a probability above zero. Memory follows the n-grams seen. Where labels come in
+    runs, the runs are kept too: their order and lengths, and how the sequences start and end.
 
     Parameters
     ----------
@@ -47,6 +53,7 @@ class NGramPrior(Estimator):
 
     _tables: Mapping[str, CountTable]
     _name: str  # of the table in use
+    _runs: "Runs | None"
 
     def __init__(
         self,
@@ -101,6 +108,7 @@ class NGramPrior(Estimator):
             alphabet = Alphabet(tuple(as_symbols(self.alphabet).tolist())) if given else None
             tables[form or VERBATIM] = CountTable.count(sequences, order, alphabet, self.jobs)
         self._tables, self._name = tables, self.form or VERBATIM
+        self._runs = None if self.form else _long_runs(sequences, tables[VERBATIM].alphabet)
         return self
 
     @property
@@ -220,6 +228,37 @@ def _sequences(outputs: Any, form: str | None) -> list[Array]:
     return [as_symbols(shaped) for text in texts if (shaped := in_form(text, form))]
 
 
+def _long_runs(sequences: list[Array], alphabet: Alphabet) -> "Runs | None":
+    labels = np.concatenate(sequences)[:MOST_RUN_ITEMS]
+    if LONG_RUNS * (1 + np.count_nonzero(labels[1:] != labels[:-1])) > len(labels):
+        return None
+    bounds = bounds_of(map(len, sequences)).clip(max=len(labels))
+    return _runs_class().of(alphabet.encode(labels), bounds, len(alphabet))
+
+
+def _runs_class() -> "type[Runs]":
+    from unpaired.priors.runs import Runs  # SciPy would slow the start of `decipher`
+
+    return Runs
+
+
+def runs_of(prior: NGramPrior) -> "Runs | None":
+    """The runs of the prior's examples, if its labels come in runs."""
+    return prior._runs
+
+
+def with_sampled_runs(prior: NGramPrior) -> NGramPrior:
+    """For a prior of format 1, which kept no runs: those of a sample of its n-grams stand in."""
+    table = table_of(prior)
+    if prior._runs or prior.form or table.order < 2:
+        return prior
+    if table.joint(2).reshape(len(table.alphabet), -1).trace() < 1 - 0.9 / LONG_RUNS:
+        return prior
+    draws = np.random.default_rng(0).random(min(table.trie.counts[0], MOST_RUN_ITEMS))
+    sample = table.alphabet.array[trie.sample(table.trie, table.smoothing, draws)]
+    return from_tables(prior._tables, prior._name, _long_runs([sample], table.alphabet))
+
+
 def table_of(prior: object) -> CountTable:
     """The counts of a fitted prior."""
     if not isinstance(prior, NGramPrior):
@@ -235,17 +274,19 @@ def forms_of(prior: NGramPrior) -> list[str]:
     return [form for form in FORMS if form in list(prior._tables)]
 
 
-def from_tables(tables: Mapping[str, CountTable], name: str) -> NGramPrior:
+def from_tables(
+    tables: Mapping[str, CountTable], name: str, runs: "Runs | None" = None
+) -> NGramPrior:
     """The fitted prior that uses ``tables[name]``."""
     prior = NGramPrior(tables[name].order, form=None if name == VERBATIM else name)
-    prior._tables, prior._name = tables, name
+    prior._tables, prior._name, prior._runs = tables, name, runs
     return prior
 
 
 def truncated(prior: NGramPrior, order: int) -> NGramPrior:
     """``prior`` in its present form alone, without the n-grams longer than ``order``."""
     table = table_of(prior).truncated(order)
-    return from_tables({prior._name: table}, prior._name)
+    return from_tables({prior._name: table}, prior._name, prior._runs)
 
 
 def to_saved(prior: NGramPrior) -> modelfile.Saved:
@@ -255,6 +296,9 @@ def to_saved(prior: NGramPrior) -> modelfile.Saved:
     for name, table in prior._tables.items():
         described[name] = {"order": table.order, "alphabet": table.alphabet.symbols}
         arrays |= modelfile.nest(name, table.pack())
+    if runs := prior._runs:
+        parts = {"labels": runs.labels, "durations": runs.durations, "bounds": runs.bounds}
+        arrays |= modelfile.nest("runs", parts)
     return modelfile.Saved(KIND, {"form": prior._name, "tables": described}, arrays)
 
 
@@ -266,4 +310,6 @@ def unpack_table(saved: modelfile.Saved, name: str) -> CountTable:
 
 def from_saved(saved: modelfile.Saved) -> NGramPrior:
     tables = {name: unpack_table(saved, name) for name in saved.meta["tables"]}
-    return from_tables(tables, saved.meta["form"])
+    parts = modelfile.part("runs", saved.arrays)
+    runs = _runs_class()(len(tables[VERBATIM].alphabet), **parts) if parts else None
+    return from_tables(tables, saved.meta["form"], runs)

@@ -57,6 +57,11 @@ def _curve(report: Report, measure: str, step: str) -> str:
     axes.set(xlabel=step, ylabel=measure)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.spines[["top", "right"]].set_visible(False)
+    return chart(figure)
+
+
+def chart(figure: Figure) -> str:
+    """A figure as a data URI."""
     figure.savefig(buffer := io.BytesIO(), format="png", dpi=160)
     return _data_uri(buffer)
 

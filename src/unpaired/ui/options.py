@@ -81,6 +81,30 @@ def of_a_task(command: Callable[..., None]) -> Callable[..., None]:
     return report(as_json(jobs(quiet(command))))
 
 
+def of_sequences(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags that describe a classifier's input, for ``classify`` and ``apply``."""
+    flags = [
+        click.option("--sequence", metavar="COLUMN", help="A change in it starts a new sequence."),
+        click.option("--group", metavar="COLUMN", help="It names the person, day or device."),
+        click.option("--ignore", metavar="COLUMN", multiple=True, help="It is no feature."),
+        click.option(
+            "--initial",
+            type=EXISTING_FILE,
+            help="Another model's probabilities, a row for each item, to improve on.",
+        ),
+        click.option(
+            "--format",
+            type=click.Choice(["csv", "audacity", "raven", "textgrid"]),
+            default="csv",
+            show_default=True,
+            help="Of the annotation files, for audio.",
+        ),
+    ]
+    for flag in reversed(flags):
+        command = flag(command)
+    return command
+
+
 def folder(default: str, meaning: str) -> Callable[[Any], Any]:
     return click.option(
         "-o", "--output", "folder", type=FOLDER, default=default, show_default=True, help=meaning

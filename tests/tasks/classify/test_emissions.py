@@ -7,8 +7,9 @@ import planted
 from unpaired.core.arrays import bounds_of
 from unpaired.kernels import em
 from unpaired.priors.ngram import table_of
-from unpaired.tasks.classify.decoding import UNKNOWN, DensePrior
-from unpaired.tasks.classify.emissions import fit_emissions
+from unpaired.tasks.classify.decoding import DensePrior
+from unpaired.tasks.classify.emissions import fit_emissions, shuffled_gain
+from unpaired.tasks.classify.known import UNLABELLED
 
 
 @pytest.fixture
@@ -58,10 +59,12 @@ def test_restarts_find_planted_names_on_any_number_of_threads(truth):
     task = (
         clusters,
         bounds_of([500] * 4),
-        np.full(len(truth), UNKNOWN),
+        np.full(len(truth), UNLABELLED),
         DensePrior.of(table_of(planted.prior())),
     )
     one, three = (fit_emissions(*task, np.random.default_rng(0), jobs) for jobs in (1, 3))
     assert (one.posteriors.argmax(axis=1) == truth).all()
-    assert one.pair_gain > 10 * one.shuffled_gain
+    assert one.pair_gain > 10 * shuffled_gain(
+        clusters, task[1], task[3], np.random.default_rng(0), 1
+    )
     assert (one.posteriors == three.posteriors).all()

@@ -80,6 +80,23 @@ def test_context_is_dropped_when_the_order_contradicts_the_prior(model):
     assert (model.predict_proba(items) == model.predict_proba(items, independent=True)).all()
 
 
+def test_another_models_probabilities_name_what_the_prior_cannot_and_are_improved():
+    cycle = 0.05 + 0.8 * np.roll(np.eye(4), 1, axis=1)
+    rng, labels = np.random.default_rng(0), planted.walk(2000, 0, cycle)
+    guesses = np.where(rng.random(2000) < 0.3, rng.permutation(labels), labels)
+    initial = 0.1 + 0.6 * np.eye(4)[guesses]
+    model = planted.fit(planted.vectors(labels), planted.prior(cycle), initial=initial)
+    assert accuracy(model, planted.vectors(NEW, 1)) > 0.98
+
+
+def test_groups_are_standardised_where_that_helps(truth):
+    lengths, groups = [100] * 20, np.arange(20)
+    offsets = np.random.default_rng(0).normal(0, 2, (20, 6)).repeat(100, axis=0)
+    items = np.eye(6)[truth] + np.random.default_rng(1).normal(0, 0.1, (2000, 6)) + offsets
+    model = planted.fit(items, lengths=lengths, groups=groups)
+    assert (model.predict(items, lengths=lengths, groups=groups) == truth).mean() > 0.97
+
+
 def test_a_seed_fixes_the_result_and_nothing_of_the_callers_changes(model, truth):
     def state():
         return random.getstate(), torch.get_rng_state().tolist(), torch.get_num_threads()
@@ -161,11 +178,15 @@ def with_nan():
         (np.ones((100, 3)), {"labels": {100: 1}}, "no item 100"),
         (np.ones((100, 3)), {"labels": {0: 9}}, "9 is not among"),
         (np.ones((100, 3)), {"labels": [0, 1]}, "100 labels"),
+        (np.ones((100, 3)), {"groups": [1, 2]}, "one entry for each sequence"),
+        (np.ones((100, 3)), {"initial": np.ones((100, 3)) / 3}, "each of the 4 classes"),
+        (np.ones((100, 3)), {"initial": np.ones((99, 4)) / 4}, "each of the 100 items"),
+        (np.ones((100, 3)), {"initial": np.eye(4)[[0] * 100] - 0.5}, "softmax"),
         (np.ones((100, 3)), {"network": torch.nn.Linear(3, 5)}, "4 logits"),
         (np.ones((100, 3)), {"network": torch.nn.Linear(7, 4)}, "fails on"),
         (np.ones((100, 3)), {"device": "cuda:99"}, "no device"),
         (np.ones((100, 3)), {"steps": 0}, "steps"),
-        (np.ones((100, 3)), {"given": "en"}, "load_prior"),
+        (np.ones((100, 3)), {"given": [0, 1, 0]}, "load_prior"),
         (np.ones((100, 3)), {"given": up.NGramPrior(2).fit(np.arange(300))}, "limit of 256"),
     ],
 )

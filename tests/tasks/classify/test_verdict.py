@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 import planted
 import unpaired as up
@@ -68,9 +69,23 @@ def test_a_few_labels_break_a_symmetry(chain):
     assert model.report_.verdict == "identified"
 
 
-def test_labels_may_be_an_array_with_blanks(truth):
-    blanked = np.where(np.arange(len(truth)) < 8, truth, -1)
-    assert "8 of 8 given labels" in str(planted.fit(planted.vectors(truth), labels=blanked).report_)
+def test_labels_may_be_an_array_with_blanks_and_a_third_are_kept_as_a_check(truth):
+    blanked = np.where(np.arange(len(truth)) < 40, truth, -1)
+    held = (np.bincount(truth[:40]) // 3).sum()
+    report = planted.fit(planted.vectors(truth), labels=blanked).report_
+    assert f"{held} of {held} given labels that were kept from it" in str(report)
+
+
+def test_given_labels_that_were_not_trained_on_can_refute_a_fit(truth):
+    given = {}
+    for label in range(4):  # right where they teach, and wrong where they check
+        for turn in range(12):
+            among = truth[100 * turn : 100 * turn + 100] == (label + (turn % 3 == 2)) % 4
+            given[100 * turn + int(among.argmax())] = label
+    report = planted.fit(planted.vectors(truth), labels=given).report_
+    assert report.verdict == "not_identified"
+    assert "0 of 16 given labels" in str(report)
+    assert "estimated_accuracy" not in report.figures
 
 
 def test_a_class_that_never_occurs_is_named(truth):
@@ -112,3 +127,16 @@ def test_accuracy_is_estimated_without_the_truth(replaced):
     prior = DensePrior.of(table_of(planted.prior()))
     _, estimate, _ = estimate_accuracy(labels, bounds_of([len(labels)]), prior, 1)
     assert estimate == pytest.approx((labels == truth).mean(), abs=0.04)
+
+
+def test_the_curve_rises_as_the_network_learns(model):
+    assert model.report_.curve[0] < 0.2 * model.report_.curve[-1]
+
+
+def test_slow_drift_gets_no_verdict_or_estimate_from_a_prior_with_repeats():
+    sticky = 0.5 * np.eye(4) + 0.5 * planted.CHAIN
+    drift = lfilter([1], [1, -0.9], np.random.default_rng(0).normal(size=(2000, 3)), axis=0)
+    report = planted.fit(drift, planted.prior(sticky)).report_
+    assert report.verdict == "not_identified"
+    assert "estimated_accuracy" not in report.figures
+    assert fit_chain(sticky)[0].report_.verdict == "identified"

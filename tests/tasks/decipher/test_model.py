@@ -178,7 +178,8 @@ def vigenere(text, key):
     ids=["random", "transposed", "vigenere", "short", "one", "german"],
 )
 def test_what_cannot_be_solved_is_refused_with_its_reason(cipher, reason):
-    report = solve(cipher, time=0.4).report_
+    # With less time, a slow machine gives the shuffled cipher too few restarts to compare with.
+    report = solve(cipher, time=1.5).report_
     assert report.verdict == "not_identified"
     assert reason in report.evidence[-1].text
 

@@ -5,19 +5,23 @@ from itertools import combinations
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
-from scipy.special import softmax
+from scipy.special import rel_entr, softmax, xlogy
 
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.kernels import lattice
+from unpaired.kernels.em import count_pairs
 from unpaired.kernels.trie import count_ngrams, dense_counts
 from unpaired.priors.table import CountTable
-from unpaired.tasks.classify.decoding import UNKNOWN, DensePrior
+from unpaired.tasks.classify.decoding import DensePrior
 from unpaired.tasks.classify.emissions import search_emissions
+from unpaired.tasks.classify.known import UNLABELLED
 
 # In standard deviations. It is high because hundreds of pairs are tested, and because
 # overlapping n-grams are not independent.
 SIGNIFICANT = 4.0
 STRETCH = 10  # no shift of a boundary makes a class this many times rarer
+LEAST_INFORMATION = 0.05  # nats; two books differ by some hundredths, however weak their order
+SLIPS = 0.01  # the chance of a wrong label, so that none is impossible
 
 
 def estimate_accuracy(
@@ -41,6 +45,45 @@ def estimate_accuracy(
     accuracy = kept + (1 - kept) * (shares @ prior.frequencies)
     low, high = accuracy[np.searchsorted(belief.cumsum(), [0.05, 0.95])]
     return float(low), float(belief @ accuracy), float(high)
+
+
+def order_shown(labels: Ints, bounds: Ints, prior: DensePrior, jobs: int) -> tuple[float, float]:
+    """Nats an item by which the prior predicts these labels, and its own, better than a null does.
+
+    The null knows the classes' frequencies and how often each repeats. Anything that changes
+    slowly fits a prior with repeats, so only what is gained beyond those is evidence.
+    """
+    classes, frequencies = len(prior.frequencies), prior.frequencies
+    repeats = prior.pairs.diagonal() / prior.pairs.sum(axis=1)
+    null = np.outer((1 - repeats) / (1 - frequencies), frequencies)
+    np.fill_diagonal(null, repeats)
+    emissions = (1 - SLIPS) * np.eye(classes)[labels] + SLIPS / classes
+    full, plain = (
+        lattice.forward(chain, emissions, bounds, jobs).mean()
+        for chain in (prior.chain, lattice.Chain(frequencies, null))
+    )
+    own = (prior.chain.start @ xlogy(prior.chain.transitions, prior.chain.transitions)).sum()
+    return float(full - plain), float(own - xlogy(prior.pairs, null).sum())
+
+
+def unexplained(labels: Ints, bounds: Ints, expected: Floats) -> float:
+    """How far the labels' pairs are from the ``expected`` ones, even allowing for random errors.
+
+    It is a Kullback–Leibler divergence, less what chance gives, as a share of the prior's mutual
+    information. Errors that it shows are systematic, which ``estimate_accuracy`` cannot count.
+    Labels of any further class are left out.
+    """
+    classes, expected = len(expected), expected / expected.sum()
+    places = np.flatnonzero(labels < classes)
+    counts = count_pairs(labels[places], np.searchsorted(places, bounds), classes)
+    total = max(counts.sum(), 1)
+    pairs = counts / total
+    shares = pairs.sum(axis=1)
+    channels = (kept * np.eye(classes) + (1 - kept) * shares for kept in np.linspace(0.5, 1, 26))
+    divergence = min(rel_entr(pairs, c.T @ expected @ c + 1e-12).sum() for c in channels)
+    information = rel_entr(expected, np.outer(expected.sum(axis=1), expected.sum(axis=0))).sum()
+    chance = np.count_nonzero(counts) / total / 2
+    return float((divergence - chance) / (information + LEAST_INFORMATION))
 
 
 def same_contexts(table: CountTable) -> Array:
@@ -79,7 +122,7 @@ def rival_permutations(
     classes, long_enough = len(table.alphabet), len(labels) >= 4 * (len(bounds) - 1)
     order = 3 if table.dense_order > 2 and long_enough else 2
     prior, same = DensePrior.of(table), np.arange(classes)
-    unknown = np.full(len(labels), UNKNOWN)
+    unknown = np.full(len(labels), UNLABELLED)
     permutations = set()
     for matrix in search_emissions(labels, bounds, unknown, prior, rng, jobs):
         joint = np.zeros((classes, classes))

@@ -10,7 +10,7 @@ from unpaired.ui import options
 from unpaired.ui.delivery import Delivery
 from unpaired.ui.priors import resolve_prior, summary_of
 
-APPLY_TAKES = {"jobs", "device", "independent"}
+APPLY_TAKES = {"jobs", "device", "independent", "sequence", "group", "ignore", "initial", "format"}
 
 
 @click.command()
@@ -19,8 +19,10 @@ APPLY_TAKES = {"jobs", "device", "independent"}
     "--prior",
     required=True,
     metavar="PRIOR",
-    help="A language code, a saved prior, or a file of example outputs.",
+    help="A language code, a saved prior, or a file or folder of example outputs.",
 )
+@options.of_sequences
+@click.option("--unknown", is_flag=True, help="Label as unknown any class that the prior lacks.")
 @click.option(
     "--labels",
     type=options.EXISTING_FILE,
@@ -44,67 +46,67 @@ APPLY_TAKES = {"jobs", "device", "independent"}
 @options.steps("Training updates. [default: by the method and the number of items]")
 @options.save
 @options.seed
-@options.output("Write the labels here instead of to stdout: .npy, .csv, .tsv or .txt.")
+@options.output(
+    "Write the labels here instead of to stdout: .npy, .csv, .tsv or .txt; for audio, a folder.",
+    options.FILE_OR_FOLDER,
+)
 @options.encoding
 @options.of_a_task
 @options.device
 @options.cluster
 def classify(
-    items: Path,
-    prior: str,
-    labels: Path | None,
-    method: str,
-    start: str,
-    steps: int | None,
-    seed: int,
-    jobs: int | None,
-    device: str,
-    **wanted: Any,
+    items: Path, prior: str, labels: Path | None, initial: Path | None, **flags: Any
 ) -> None:
-    """Train a classifier on a sequence of unlabelled items, and label them.
+    """Train a classifier on sequences of unlabelled items, and label them.
 
-    ITEMS is an .npy, .npz, idx or CSV file with an item in each row, or a folder of images.
+    ITEMS is a table or array with an item in each row, a folder of images, or recordings of
+    sounds with pauses between them.
     """
     from unpaired.priors.ngram import table_of
-    from unpaired.tasks.classify.labels import SUFFIXES, read_labels
-    from unpaired.tasks.classify.results import deliver_labels
-    from unpaired.ui.items import read
+    from unpaired.tasks.classify.labels import read_labels, read_probabilities
+    from unpaired.tasks.classify.results import Source
 
-    delivery = Delivery(**wanted)
-    delivery.check(SUFFIXES, [items, labels, Path(prior)])
-    fitted, source = resolve_prior(prior), read(items, delivery)
+    delivery = Delivery.out_of(flags)
+    layout = {name: flags.pop(name) for name in ("sequence", "group", "ignore", "format")}
+    fitted = resolve_prior(prior)
+    source = Source.read(items, delivery, [labels, initial], prior=Path(prior), **layout)
     delivery.tell(f"The prior has {summary_of(fitted)}.")
-    known = labels and read_labels(
-        labels, len(source.items), source.names, table_of(fitted).alphabet
-    )
+    count, alphabet = len(source.file.items), table_of(fitted).alphabet
+    known = labels and read_labels(labels, count, source.file.names, alphabet)
+    probabilities = initial and read_probabilities(initial, count, alphabet)
 
     from unpaired.nn.devices import choose_device
-    from unpaired.tasks.classify.model import SequenceClassifier
+    from unpaired.tasks.classify.model import SequenceClassifier, infer, remember_audio
 
-    model = SequenceClassifier(
-        fitted,
-        method=method,
-        start=start,
-        steps=steps,
-        device=choose_device(device),
-        jobs=jobs,
-        seed=seed,
-        progress=not delivery.quiet,
-    )
+    flags["device"] = choose_device(flags["device"])
+    model = SequenceClassifier(fitted, progress=not delivery.quiet, **flags)
+    data, groups = source.file.items, source.file.groups
     with naming(items):
-        model.fit(source.items, labels=known)
-    deliver_labels(model, source, False, delivery)
+        model.fit(data, labels=known, groups=groups, initial=probabilities)
+    if source.recordings:
+        remember_audio(model, source.recordings.analysis)
+    source.deliver(model, infer(model, data, groups, probabilities), delivery)
 
 
 def apply(
-    model: Any, path: Path, delivery: Delivery, sources: list[Path], independent: bool
+    model: Any,
+    path: Path,
+    delivery: Delivery,
+    sources: list[Path],
+    independent: bool,
+    initial: Path | None,
+    **layout: Any,
 ) -> None:
-    from unpaired.tasks.classify.labels import SUFFIXES
-    from unpaired.tasks.classify.results import deliver_labels
-    from unpaired.ui.items import read
+    from unpaired.tasks.classify.labels import read_probabilities
+    from unpaired.tasks.classify.model import infer, state_of
+    from unpaired.tasks.classify.results import Source
 
-    delivery.check(SUFFIXES, sources)
-    source = read(path, delivery)
+    state = state_of(model)
+    source = Source.read(path, delivery, [*sources, initial], state=state, **layout)
+    items = source.file.items
+    probabilities = initial and read_probabilities(initial, len(items), state.given_alphabet)
     with naming(path):
-        source = source._replace(items=model._as_fitted(source.items))
-    deliver_labels(model, source, independent, delivery)
+        inference = infer(model, items, source.file.groups, probabilities, independent)
+    if not (independent or inference.in_context):
+        delivery.tell("The items' order contradicts the prior; each was judged alone.")
+    source.deliver(model, inference, delivery)

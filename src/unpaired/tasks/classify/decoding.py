@@ -13,8 +13,6 @@ from unpaired.kernels.lattice import Chain
 from unpaired.kernels.trie import count_ngrams, dense_counts
 from unpaired.priors.table import CountTable
 
-UNKNOWN = -1
-
 # The network is shown class c in proportion to frequency^BALANCE. Rare classes then get enough
 # updates to be learned, and its outputs suit both skewed and even test data.
 BALANCE = 0.5
@@ -86,7 +84,7 @@ class Decoder:
 
     @classmethod
     def at(cls, prior: DensePrior, temperature: float, lm_weight: float, logits: Floats) -> Self:
-        class_marginal = _probabilities(prior, temperature, logits).mean(axis=0)
+        class_marginal = probabilities(logits, temperature, prior.skew).mean(axis=0)
         return cls(prior, temperature, lm_weight, class_marginal)
 
     @classmethod
@@ -122,26 +120,20 @@ class Decoder:
 
     def emissions(self, logits: Floats) -> Floats:
         """P(item | class) / P(item)."""
-        return _probabilities(self.prior, self.temperature, logits) / self.class_marginal
+        return probabilities(logits, self.temperature, self.prior.skew) / self.class_marginal
 
-    def decode(
-        self, logits: Floats, bounds: Ints, jobs: int, known: Ints | None = None
-    ) -> tuple[Floats, Floats]:
-        """Each item's posterior, and its gain from context. ``known`` labels are held fixed."""
-        emissions = self.emissions(logits)
-        if known is not None:
-            clamp_labels(emissions, known)
+    def decode(self, emissions: Floats, bounds: Ints, jobs: int) -> tuple[Floats, Floats]:
+        """Each item's posterior, and its gain from context."""
         chain = self.prior.tempered(self.lm_weight)
         posteriors, log_probs = lattice.forward_backward(chain, emissions, bounds, jobs)
         return posteriors, self.prior.log_likelihood_ratios(log_probs, emissions)
 
+    def gains(self, logits: Floats, bounds: Ints, jobs: int) -> Floats:
+        """Each item's gain from context."""
+        emissions = self.emissions(logits)
+        log_probs = lattice.forward(self.prior.tempered(self.lm_weight), emissions, bounds, jobs)
+        return self.prior.log_likelihood_ratios(log_probs, emissions)
 
-def clamp_labels(emissions: Floats, known: Ints) -> None:
-    """Rule out, in place, every class but the known one."""
-    rows = np.flatnonzero(known != UNKNOWN)
-    emissions[rows] = 0
-    emissions[rows, known[rows]] = 1
 
-
-def _probabilities(prior: DensePrior, temperature: float, logits: Floats) -> Floats:
-    return np.asarray(softmax(logits / temperature + prior.skew, axis=1) + 1e-12)
+def probabilities(logits: Floats, temperature: float, skew: Floats) -> Floats:
+    return np.asarray(softmax(logits / temperature + skew, axis=1) + 1e-12)

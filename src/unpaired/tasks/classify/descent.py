@@ -15,7 +15,8 @@ from unpaired.core.items import Items
 from unpaired.nn.augment import Augment
 from unpaired.nn.training import predict_logits
 from unpaired.tasks.classify.blocks import Blocks
-from unpaired.tasks.classify.decoding import UNKNOWN, Decoder, DensePrior
+from unpaired.tasks.classify.decoding import Decoder, DensePrior
+from unpaired.tasks.classify.known import UNLABELLED
 
 WINDOW = 20  # items, as in the paper
 LABELLED_IN_BATCH = 16  # a small part of a batch, so that they cost little
@@ -32,7 +33,7 @@ class Problem:
     items: Items
     blocks: Blocks
     known: Ints
-    """A label or ``UNKNOWN`` for every item."""
+    """A label or ``UNLABELLED`` for every item."""
     prior: DensePrior
     augment: Augment
     windows: int
@@ -57,7 +58,7 @@ class Run:
         self.network, self._problem, self._loss, self._rng = network, problem, loss, rng
         self.curve: list[float] = []
         self.labels: Ints = np.empty(0, int)
-        self._labelled = np.flatnonzero(problem.known != UNKNOWN)
+        self._labelled = np.flatnonzero(problem.known != UNLABELLED)
         self._skew = torch.tensor(problem.prior.skew, device=problem.device).float()
         self._optimiser = torch.optim.Adam(
             [parameter for parameter in network.parameters() if parameter.requires_grad],
@@ -89,7 +90,7 @@ class Run:
         problem, blocks = self._problem, self._problem.blocks.first(SCORED_ITEMS)
         logits = predict_logits(self.network, problem.items, problem.device, blocks.indices)
         decoder = Decoder.at(problem.prior, 1, 1, logits)
-        _, gains = decoder.decode(logits, blocks.bounds, problem.jobs)
+        gains = decoder.gains(logits, blocks.bounds, problem.jobs)
         self.curve.append(float(gains.mean()))
         self.labels = logits.argmax(axis=1)
 

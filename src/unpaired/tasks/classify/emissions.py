@@ -8,7 +8,8 @@ from scipy.special import xlogy
 from unpaired.core.arrays import Floats, Ints
 from unpaired.core.parallel import spread
 from unpaired.kernels import em, lattice
-from unpaired.tasks.classify.decoding import UNKNOWN, DensePrior, clamp_labels
+from unpaired.tasks.classify.decoding import DensePrior
+from unpaired.tasks.classify.known import UNLABELLED, clamp_labels
 
 RESTARTS = 64  # EM has many poor optima here, and a restart takes milliseconds
 ITERATIONS = 300  # by which the best restarts have drawn clear of the rest
@@ -32,8 +33,7 @@ class ClusterLabelling(NamedTuple):
     gain: float
     """Under the full prior."""
     pair_gain: float
-    shuffled_gain: float
-    """``pair_gain`` for the same search on the same clusters in random order."""
+    clusters: Ints
 
 
 def fit_emissions(
@@ -47,13 +47,21 @@ def fit_emissions(
     """Find which label each cluster stands for, from the order in which the clusters occur."""
     _, clusters = np.unique(clusters, return_inverse=True)
     matrices = search_emissions(clusters, bounds, known, prior, rng, jobs)
-    order = rng.permutation(len(clusters))
-    shuffled = search_emissions(clusters[order], bounds, known[order], prior, rng, jobs)
     refined = (_refine(c.table, clusters, bounds, known, prior, jobs) for c in matrices[:REFINED])
     best = max(refined, key=lambda matrix: matrix.gain)
     joint = best.table.T * prior.frequencies
     posteriors = (joint / joint.sum(axis=1, keepdims=True))[clusters]
-    return ClusterLabelling(posteriors, best.gain, matrices[0].gain, shuffled[0].gain)
+    return ClusterLabelling(posteriors, best.gain, matrices[0].gain, clusters)
+
+
+def shuffled_gain(
+    clusters: Ints, bounds: Ints, prior: DensePrior, rng: np.random.Generator, jobs: int
+) -> float:
+    """``pair_gain`` for the same clusters in random order. Those that repeat stay together."""
+    runs = np.append(0, np.cumsum(np.diff(clusters) != 0))
+    order = np.argsort(rng.permutation(runs[-1] + 1)[runs], kind="stable")
+    unlabelled = np.full(len(clusters), UNLABELLED)
+    return search_emissions(clusters[order], bounds, unlabelled, prior, rng, jobs)[0].gain
 
 
 def search_emissions(
@@ -69,7 +77,7 @@ def search_emissions(
     length, pairs = len(symbols), prior.pairs  # all of them that a search is sent
     counts = em.count_pairs(symbols, bounds, size)
     anchors = np.zeros((labels, size))
-    np.add.at(anchors, (known[known != UNKNOWN], symbols[known != UNKNOWN]), LABEL_WEIGHT)
+    np.add.at(anchors, (known[known != UNLABELLED], symbols[known != UNLABELLED]), LABEL_WEIGHT)
     occurrences = counts.sum(axis=0) + counts.sum(axis=1) + anchors.sum(axis=0)
     shares = occurrences / max(1, occurrences.sum())
     independent = xlogy(occurrences, shares).sum()
@@ -102,7 +110,7 @@ def _refine(
     table = 0.9 * table + 0.1 * shares  # EM cannot raise what the bigrams drove to zero
     for _ in range(np.clip(REFINE_ITEMS // len(clusters), 1, 20)):
         emissions = (table / shares).T[clusters]
-        own = np.where(known == UNKNOWN, 1, emissions[np.arange(len(known)), known])
+        own = np.where(known == UNLABELLED, 1, emissions[np.arange(len(known)), known])
         clamp_labels(emissions, known)
         posteriors, log_probs = lattice.forward_backward(prior.chain, emissions, bounds, jobs)
         table = np.stack([np.bincount(clusters, column) for column in posteriors.T]) + 1e-3

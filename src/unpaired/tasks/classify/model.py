@@ -2,11 +2,11 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import torch
-from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from torch import nn
 
@@ -16,23 +16,17 @@ from unpaired.core.errors import InputError
 from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.items import Items, is_many
 from unpaired.core.parallel import count_jobs, generator
-from unpaired.core.report import Finding, Report
 from unpaired.core.scaling import centre_and_spread, sample_of, sizes_of
 from unpaired.nn import networks
 from unpaired.nn.augment import Augment, default_augment, unchanged
 from unpaired.nn.devices import choose_device, limited_threads, seeded
-from unpaired.nn.training import predict_logits
 from unpaired.priors import ngram
 from unpaired.priors.bundled import as_prior
-from unpaired.tasks.classify.blocks import Blocks
-from unpaired.tasks.classify.decoding import Decoder, DensePrior
-from unpaired.tasks.classify.known import encode_known
-from unpaired.tasks.classify.methods import Method, Training
+from unpaired.tasks.classify import inference, known, methods, novelty, verdict
+from unpaired.tasks.classify.fitting import Fitting, Method
+from unpaired.tasks.classify.groups import encode_groups
+from unpaired.tasks.classify.inference import Inference
 from unpaired.tasks.classify.state import State
-from unpaired.tasks.classify.verdict import DECISIVE_NATS, Outcome, judge
-
-JUDGE_ITEMS = 50_000  # more would cost time and change no verdict
-OTHER_UNITS = 3  # the factor by which most items must lie outside the training items' sizes
 
 
 class SequenceClassifier(Estimator, BaseEstimator):
@@ -40,12 +34,16 @@ class SequenceClassifier(Estimator, BaseEstimator):
 
     It maximises Σ_y P(y) Π_t P(x_t | y_t), with P(y) the prior. Clusters of items are named by
     EM on their bigram counts. A network then takes over the emissions: it is trained on the
-    posteriors, which its outputs sharpen in turn. Read ``report_`` before trusting the result.
+    posteriors, which its outputs sharpen in turn. Where the prior's labels come in runs, P(y) is a
+    semi-Markov model of their order and lengths. Read ``report_`` before trusting the result.
 
     Parameters
     ----------
     prior
         A fitted ``NGramPrior`` or a language code. Its symbols are the classes.
+    unknown
+        If some items are of kinds that the prior lacks, add a class for them at the end of
+        ``classes_``: -1 among integers, ``"unknown"`` among words and U+FFFD among characters.
     method
         The objective. ``"likelihood"`` is the above, and the most accurate. ``"ngram"`` and
         ``"adversarial"`` descend on ``NGramLoss`` and ``AdversarialLoss``.
@@ -92,6 +90,7 @@ class SequenceClassifier(Estimator, BaseEstimator):
         self,
         prior: ngram.NGramPrior | str,
         *,
+        unknown: bool = False,
         method: str = "likelihood",
         start: str = "clusters",
         network: nn.Module | None = None,
@@ -104,6 +103,7 @@ class SequenceClassifier(Estimator, BaseEstimator):
         progress: bool = False,
     ) -> None:
         self.prior = prior
+        self.unknown = unknown
         self.method = method
         self.start = start
         self.network = network
@@ -115,7 +115,16 @@ class SequenceClassifier(Estimator, BaseEstimator):
         self.seed = seed
         self.progress = progress
 
-    def fit(self, items: Any, y: None = None, *, lengths: Any = None, labels: Any = None) -> Self:
+    def fit(
+        self,
+        items: Any,
+        y: None = None,
+        *,
+        lengths: Any = None,
+        labels: Any = None,
+        groups: Any = None,
+        initial: Any = None,
+    ) -> Self:
         """Learn from ``items``, in their order.
 
         Parameters
@@ -129,7 +138,13 @@ class SequenceClassifier(Estimator, BaseEstimator):
             The lengths of several sequences that lie end to end in one array.
         labels
             Any that are known: ``{position: label}``, or one for each item with -1 or ``None``
-            for the rest. Positions count through all sequences.
+            for the rest. Positions count through all sequences. A third are kept back as a check.
+        groups
+            The person, day or device of each sequence. Differences between groups are removed
+            where that helps. For labels in runs, each sequence is by default its own group.
+        initial
+            Another model's probabilities, to start from and improve: a row for each item, and a
+            column for each of the prior's ``symbols_``.
 
         Returns
         -------
@@ -138,7 +153,8 @@ class SequenceClassifier(Estimator, BaseEstimator):
         Raises
         ------
         InputError
-            If the items are not finite numbers of a shape that it can take.
+            If the items are not finite numbers of a shape that it can take, or another argument
+            does not match them.
 
         Examples
         --------
@@ -147,37 +163,54 @@ class SequenceClassifier(Estimator, BaseEstimator):
         >>> model.fit(np.eye(3)[labels]).classes_
         array([0, 1, 2])
         """
-        whole = as_prior(self.prior)
-        prior = ngram.truncated(whole, ngram.table_of(whole).dense_order)
-        table, data = ngram.table_of(prior), Items.of(items, lengths)
-        _check_size(data, len(table.alphabet))
+        whole, data = as_prior(self.prior), Items.of(items, lengths)
+        table = ngram.table_of(whole)
+        _check_size(data, len(alphabet := table.alphabet))
+        prior = ngram.truncated(ngram.with_sampled_runs(whole), table.dense_order)
         data.check_precision()
-        known = encode_known(labels, len(data), table.alphabet)
-        jobs, device = count_jobs(self.jobs), choose_device(self.device)
-        method = Method(self.method, self.start, self.steps, self.learning_rate)
-        rng, dense = generator(self.seed), DensePrior.of(table)
+        every_label = known.encode_known(labels, len(data), alphabet)
+        taught, held = known.hold_out(every_label)
+        if self.unknown and self.network is not None:
+            raise InputError("`unknown` may add a class, which your network cannot; drop either")
+        rng, device = generator(self.seed), choose_device(self.device)
         architecture = networks.default_architecture(data.shape) if self.network is None else None
-
-        blocks = Blocks.shuffled(data.bounds, np.clip(len(data) // 100, 10, 500), rng)
-        held, rest = blocks.split(min(3000, len(data) * 15 // 100))
-        with limited_threads(self.jobs), seeded(rng, device):
-            network, augment = self._untrained(data, architecture, rng, device)
-            network, labellings, agreement, curve, adapted = Training(
-                prior, dense, data, rest, known, augment, rng, device, jobs, self.progress
-            ).run(network, method)
-            judged = blocks.first(JUDGE_ITEMS)
-            logits = predict_logits(network, data, device, judged.indices)
-        decoder = Decoder.fit(dense, logits, held.bounds, jobs)
-        outcome = Outcome(
-            labellings, agreement, curve, decoder, judged, held, logits, known[judged.indices]
+        given = Fitting(
+            prior,
+            data,
+            encode_groups(groups, data),
+            taught,
+            known.checked_initial(initial, len(data), alphabet),
+            Method(self.method, self.start, self.steps, self.learning_rate),
+            partial(self._untrained, architecture=architecture, rng=rng, device=device),
+            rng,
+            device,
+            count_jobs(self.jobs),
+            self.progress,
         )
-        report = judge(outcome, table, rng, jobs)
-        decoder = decoder.for_answers(adapted, logits, held.bounds, jobs)
+        with limited_threads(self.jobs), seeded(rng, device):
+            if self.network is not None:  # one that does not fit is refused before the search
+                given.untrained(data, len(alphabet))
+            given, fitted = methods.fit(given, bool(self.unknown), by_group=groups is not None)
+        seen = fitted.scaling(data, given.groups) if fitted.scaling else data
         low, high = np.quantile(sizes_of(data), [0.01, 0.99]).tolist()
-        layout = data.shape, data.features, (low, high)
-        return self._keep(State(prior, network, architecture, *layout, decoder, report))
+        layout = architecture, data.shape, data.features, (low, high)
+        prototypes = novelty.Prototypes.fit(seen, rng)
+        self._keep(State(given.prior, given.has_unknown, *fitted, *layout, prototypes))
+        if not len(held):
+            return self
+        guesses = infer(self, data, groups).posteriors[held].argmax(axis=1)
+        check = verdict.given_labels(guesses == every_label[held])
+        return self._keep(replace(self._state, report=verdict.with_doubts(self.report_, [check])))
 
-    def predict_proba(self, items: Any, *, lengths: Any = None, independent: bool = False) -> Any:
+    def predict_proba(
+        self,
+        items: Any,
+        *,
+        lengths: Any = None,
+        groups: Any = None,
+        initial: Any = None,
+        independent: bool = False,
+    ) -> Any:
         """(items, classes) probabilities; a list of them for a list of sequences.
 
         Each item's neighbours count as evidence, unless ``independent`` says that the items are
@@ -185,8 +218,10 @@ class SequenceClassifier(Estimator, BaseEstimator):
 
         Parameters
         ----------
-        items, lengths
+        items, lengths, groups
             As for ``fit``.
+        initial
+            Another model's probabilities for these items, to count beside this model's.
         independent
             The items are not a sequence: judge each alone.
 
@@ -206,16 +241,26 @@ class SequenceClassifier(Estimator, BaseEstimator):
         >>> model.fit(np.eye(3)[labels]).predict_proba(np.eye(3)).shape
         (3, 3)
         """
-        data = self._warned(Items.of(items, lengths))
-        return _as_given(self._infer(data, independent)[0], items, data)
+        data = Items.of(items, lengths)
+        return _as_given(_warned(infer(self, data, groups, initial, independent)), items, data)
 
-    def predict(self, items: Any, *, lengths: Any = None, independent: bool = False) -> Any:
+    def predict(
+        self,
+        items: Any,
+        *,
+        lengths: Any = None,
+        groups: Any = None,
+        initial: Any = None,
+        independent: bool = False,
+    ) -> Any:
         """The most probable label of each item, as ``predict_proba`` judges.
 
         Parameters
         ----------
-        items, lengths
+        items, lengths, groups
             As for ``fit``.
+        initial
+            Another model's probabilities for these items, to count beside this model's.
         independent
             The items are not a sequence: judge each alone.
 
@@ -235,19 +280,20 @@ class SequenceClassifier(Estimator, BaseEstimator):
         >>> model.fit(np.eye(3)[labels]).predict(np.eye(3), independent=True)
         array([0, 1, 2])
         """
-        data = self._warned(Items.of(items, lengths))
-        best = self._infer(data, independent)[0].argmax(axis=1)
+        data = Items.of(items, lengths)
+        best = _warned(infer(self, data, groups, initial, independent)).argmax(axis=1)
         return _as_given(self.classes_[best], items, data)
 
     def _contents(self) -> Contents:
         settings = modelfile.settings_of(self, "method", "start", "steps", "learning_rate", "seed")
-        settings["augment"] = self.augment is not False
+        settings |= {"augment": self.augment is not False, "unknown": bool(self.unknown)}
         return self._state.contents(settings)
 
     @classmethod
     def _from_saved(cls, saved: modelfile.Saved, own: nn.Module | None = None) -> Self:
         state = State.from_saved(saved, own)
-        return cls(state.prior, network=own, **saved.meta["settings"])._keep(state)
+        model = cls(state.prior, network=own, **saved.meta["settings"])
+        return model._keep(state)
 
     def _keep(self, state: State) -> Self:
         """Become fitted, all at once, so that a failed fit leaves the last one whole."""
@@ -256,12 +302,14 @@ class SequenceClassifier(Estimator, BaseEstimator):
         return self
 
     def _untrained(
-        self, data: Items, architecture: str | None, rng: np.random.Generator, device: torch.device
+        self,
+        data: Items,
+        classes: int,
+        architecture: str | None,
+        rng: np.random.Generator,
+        device: torch.device,
     ) -> tuple[nn.Module, Augment]:
-        sample, classes = (
-            sample_of(data, np.arange(len(data)), rng),
-            len(as_prior(self.prior).symbols_),
-        )
+        sample = sample_of(data, np.arange(len(data)), rng)
         centre, spread = centre_and_spread(sample)
         if architecture:
             network = networks.build(architecture, data.shape, classes, centre, spread).to(device)
@@ -271,37 +319,33 @@ class SequenceClassifier(Estimator, BaseEstimator):
             return network, self.augment
         return network, default_augment(sample, spread) if self.augment else unchanged
 
-    def _as_fitted(self, data: Items) -> Items:
-        self._check_fitted()
-        return data.ordered_like(self._state.features).shaped_like(self.item_shape_)
 
-    def _report_on(self, data: Items) -> Report:
-        """The report of the fit, which holds only for items in the units of its own."""
-        size, (low, high) = np.median(sizes_of(self._as_fitted(data))), self._state.sizes
-        if low / OTHER_UNITS <= size <= high * OTHER_UNITS:
-            return self.report_
-        text = (
-            f"These items' values are about {size:.2g} in size, but those in training were "
-            f"{low:.2g} to {high:.2g}. Give them in the same units."
-        )
-        evidence = [Finding("not_identified", text), *self.report_.evidence]
-        return replace(self.report_, evidence=evidence)
+def state_of(model: SequenceClassifier) -> State:
+    model._check_fitted()
+    return model._state
 
-    def _warned(self, data: Items) -> Items:
-        if (report := self._report_on(data)) is not self.report_:
-            warnings.warn(report.evidence[0].text, stacklevel=3)
-        return data
 
-    def _infer(self, data: Items, independent: bool) -> tuple[Floats, bool]:
-        """The probabilities, and whether context went into them."""
-        jobs, device = count_jobs(self.jobs), choose_device(self.device)
-        with limited_threads(self.jobs):
-            logits = predict_logits(self.network_.to(device), self._as_fitted(data), device)
-        if not independent:
-            posteriors, gains = self._state.decoder.decode(logits, data.bounds, jobs)
-            if gains.sum() > -DECISIVE_NATS:
-                return posteriors, True
-        return softmax(logits, axis=1), False
+def remember_audio(model: SequenceClassifier, analysis: dict[str, Any]) -> None:
+    """Have the model saved with how its items were cut from recordings."""
+    model._keep(replace(state_of(model), audio=analysis))
+
+
+def infer(
+    model: SequenceClassifier,
+    items: Items,
+    groups: Any = None,
+    initial: Any = None,
+    independent: bool = False,
+) -> Inference:
+    """Label items, and judge whether the fit's verdict holds for them."""
+    state, device = state_of(model), choose_device(model.device)
+    return inference.infer(state, items, groups, initial, independent, model.jobs, device)
+
+
+def _warned(result: Inference) -> Floats:
+    if result.warning:
+        warnings.warn(result.warning, stacklevel=3)
+    return result.posteriors
 
 
 def _check_size(data: Items, classes: int) -> None:

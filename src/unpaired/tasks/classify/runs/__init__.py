@@ -1,0 +1,1 @@
+"""Labels that come in runs, as sleep stages and activities do."""
