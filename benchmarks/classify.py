@@ -14,7 +14,7 @@ from unpaired.nn.devices import seeded
 from unpaired.nn.networks import default_architecture
 from unpaired.nn.training import Trainer, balanced_batches, predict_logits
 from unpaired.tasks.classify.decoding import BALANCE
-from unpaired.tasks.classify.methods import LABEL_RATE, usual_steps
+from unpaired.tasks.classify.fitting import LABEL_RATE, usual_steps
 
 TASKS = {
     "mnist": workloads.mnist,
@@ -34,7 +34,7 @@ def supervised(work: workloads.Workload, seed: int) -> tuple[float, float]:
     with seeded(rng, CPU):
         architecture = default_architecture(items.shape)
         network, augment = up.SequenceClassifier(work.prior)._untrained(
-            items, architecture, rng, CPU
+            items, targets.shape[1], architecture, rng, CPU
         )
         trainer = Trainer(network, items, augment, usual_steps(len(items)), LABEL_RATE, CPU)
         every = np.arange(len(targets))

@@ -20,6 +20,7 @@ import repair
 import unpaired as up
 import workloads
 from processes import measured
+from sequences import Recordings
 from typesetting import Flaws, typeset
 from unpaired.io.outputs import read_prose
 from unpaired.paper.bags import words_of
@@ -33,6 +34,17 @@ def sequence(count: int) -> None:
     work = workloads.mnist(0, count)
     np.save("in.npy", work.items)
     work.prior.save("digits.prior")
+
+
+def nights(count: int) -> None:
+    """The sleep recordings over and over, each time as of new people, with a little noise."""
+    data = Recordings.load("sleep")
+    copies = round(count / len(data.items))
+    items = np.tile(data.items, (copies, 1))
+    items += np.random.default_rng(0).normal(0, 0.05 * items.std(axis=0), items.shape)
+    lengths = np.tile(data.lengths, copies)
+    np.savez("in.npz", items=items, lengths=lengths, group=np.arange(len(lengths)) // 2)
+    np.savez("stages.npz", labels=data.prior_labels, lengths=data.prior_lengths)
 
 
 def images(count: int) -> None:
@@ -92,6 +104,7 @@ def pdf(count: int) -> None:
 # Each row's input, the smaller size, and its command.
 ROWS = {
     "classify": (sequence, 60_000, "classify in.npy --prior digits.prior -o x.npy"),
+    "runs": (nights, 100_000, "classify in.npz --prior stages.npz -o x.npy"),
     "apply": (modelled, 20_000, "apply m.model in.npy --independent -o x.npy"),
     "decipher": (cipher, 1_000_000, "decipher in.txt -o x.txt"),
     "lines": (batch, 100, "decipher in.txt --lines"),
