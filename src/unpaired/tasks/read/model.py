@@ -16,7 +16,7 @@ from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
 from unpaired.io.scans import Page, pages_of
 from unpaired.priors.language import Language
-from unpaired.tasks.read.font import Font
+from unpaired.tasks.read.glyphs.font import Font
 from unpaired.tasks.read.pages import PageResult, Scan, over_pages, read, scan, type_size
 from unpaired.tasks.read.verdict import judge
 
@@ -161,7 +161,10 @@ class PageReader(Estimator):
 
     def _fit(self, pages: list[Page], known: Any) -> dict[str, PageResult]:
         """Returns the pages that it learned from, read."""
-        from unpaired.tasks.read.training import ROUNDS, learn  # scikit-learn is slow to import
+        from unpaired.tasks.read.glyphs.training import (  # scikit-learn is slow to import
+            ROUNDS,
+            learn,
+        )
 
         language, jobs, rng = Language.of(self.prior), count_jobs(self.jobs), generator(self.seed)
         language.in_fold("folded")  # a prior that will not do is refused before the pages are read

@@ -14,10 +14,10 @@ from unpaired.core.parallel import CLUSTER, spread
 from unpaired.engines.glyphs.components import Components
 from unpaired.engines.substitution.infill import LINE_END, NOTHING
 from unpaired.io.scans import Page
-from unpaired.tasks.read.casing import quotes_of
-from unpaired.tasks.read.decoding import Decoded, at_body_size, decode, posteriors
-from unpaired.tasks.read.font import Font
-from unpaired.tasks.read.segments import Segments, segments_of
+from unpaired.tasks.read.glyphs.casing import quotes_of
+from unpaired.tasks.read.glyphs.decoding import Decoded, at_body_size, decode, posteriors
+from unpaired.tasks.read.glyphs.font import Font
+from unpaired.tasks.read.glyphs.segments import Segments, segments_of
 from unpaired.tasks.read.transcripts import Glyph, Line, Transcript, box_of
 
 SHOWN = 0.5  # a glyph is written as a character only if that is likelier right than wrong

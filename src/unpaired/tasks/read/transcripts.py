@@ -1,6 +1,8 @@
 """What was read on a page, as plain text and as hOCR."""
 
 import re
+from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -8,6 +10,8 @@ from unpaired.core.alphabet import DOUBT
 
 _META = {"ocr-system": "unpaired", "ocr-capabilities": "ocr_page ocr_line ocrx_word"}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+
+Point = tuple[int, int]
 
 
 class Glyph(NamedTuple):
@@ -22,6 +26,18 @@ class Line(NamedTuple):
     words: list[list[Glyph]]
     is_joined: bool
     """Whether it ends in a hyphen that only breaks a word."""
+    block: int = 0
+    """The number of its column or other block of text, in reading order."""
+    outline: Sequence[Point] = ()
+    """A polygon round it, where that is closer than its box."""
+    baseline: Sequence[Point] = ()
+    name: str = ""
+    """Its id, where PAGE or ALTO XML marked it."""
+
+    @property
+    def confidence(self) -> float:
+        """The share of its characters that are expected to be right."""
+        return fmean(glyph.confidence for glyph in self.glyphs)
 
     @property
     def glyphs(self) -> list[Glyph]:
@@ -32,6 +48,8 @@ class Transcript(NamedTuple):
     name: str
     size: tuple[int, int]
     lines: list[Line]
+    turn: int = 0
+    """Degrees clockwise that would set the scan upright: 0, 90, 180 or 270."""
 
     @property
     def text(self) -> str:
@@ -88,3 +106,8 @@ def box_of(glyphs: list[Glyph]) -> list[int]:
 
 def _numbers(values: list[int]) -> str:
     return " ".join(map(str, values))
+
+
+def confidence_of(word: list[Glyph]) -> float:
+    """The chance that the whole word is right."""
+    return min(glyph.confidence for glyph in word)

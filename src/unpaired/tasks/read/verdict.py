@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unpaired.core.alphabet import Symbol
 from unpaired.core.report import Finding, Report, grade, listed
 from unpaired.engines.substitution.initial_labels import lead_finding
-from unpaired.tasks.read.font import Font
+from unpaired.tasks.read.glyphs.font import Font
 from unpaired.tasks.read.pages import PageResult
 
 GOOD_FIT = 0.75  # prose fits about 1, and each misread letter spoils the fit of several

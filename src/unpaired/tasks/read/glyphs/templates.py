@@ -11,7 +11,7 @@ from unpaired.engines.glyphs.projection import WhitenedProjection, squared_dista
 from unpaired.engines.substitution.infill import InfillScorer, Tokens
 from unpaired.kernels.shapes import FEATURES
 from unpaired.priors.compiled import CompiledPrior
-from unpaired.tasks.read.segments import Segments
+from unpaired.tasks.read.glyphs.segments import Segments
 
 GEOMETRY = np.array([1.0, 1.0, 1.3, 1.3], np.float32) * 330  # its weight beside the shape's bytes
 

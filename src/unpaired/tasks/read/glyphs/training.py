@@ -15,12 +15,12 @@ from unpaired.engines.substitution.initial_labels import initial_labels
 from unpaired.kernels.runtime import in_threads
 from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
-from unpaired.tasks.read.decoding import Decoded, at_body_size, decode
-from unpaired.tasks.read.font import Font
-from unpaired.tasks.read.labelling import MIN_CONFIDENCE, relabelled, truecased
-from unpaired.tasks.read.segments import Segments
-from unpaired.tasks.read.spacing import fit_spacing, otsu_threshold
-from unpaired.tasks.read.templates import Templates, features_of
+from unpaired.tasks.read.glyphs.decoding import Decoded, at_body_size, decode
+from unpaired.tasks.read.glyphs.font import Font
+from unpaired.tasks.read.glyphs.labelling import MIN_CONFIDENCE, relabelled, truecased
+from unpaired.tasks.read.glyphs.segments import Segments
+from unpaired.tasks.read.glyphs.spacing import fit_spacing, otsu_threshold
+from unpaired.tasks.read.glyphs.templates import Templates, features_of
 
 ROUNDS = 9  # of decoding and refitting, each a pass over the pages
 SETTLING = 2  # the last rounds add no group, which would have no time to earn a label

@@ -15,7 +15,7 @@ from unpaired.engines.glyphs.projection import WhitenedProjection
 from unpaired.kernels.shapes import FEATURES
 from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
-from unpaired.tasks.read.templates import GEOMETRY, Templates
+from unpaired.tasks.read.glyphs.templates import GEOMETRY, Templates
 
 LONGEST = 8  # characters that one glyph may stand for
 

@@ -13,8 +13,8 @@ from unpaired.engines.substitution.infill import HYPHEN, LINE_END, SPACE, Tokens
 from unpaired.kernels.decoding import GlyphTable, Lattice, beam_search
 from unpaired.kernels.shapes import nearest_kinds
 from unpaired.priors.compiled import CompiledPrior
-from unpaired.tasks.read.segments import Segments, scaled_geometry
-from unpaired.tasks.read.templates import GEOMETRY, Templates, features_of
+from unpaired.tasks.read.glyphs.segments import Segments, scaled_geometry
+from unpaired.tasks.read.glyphs.templates import GEOMETRY, Templates, features_of
 
 OPTIONS = 4  # labels tried for each segment; the beam search's time grows with them
 STEEP = 11.0  # a shape costs STEEP log(USUAL + d²): Student's t, with a tail as heavy as print's

@@ -10,8 +10,8 @@ from unpaired.engines.substitution import infill
 from unpaired.engines.substitution.infill import LINE_END, NOTHING, InfillScorer, Tokens
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import DIGIT
-from unpaired.tasks.read.casing import STOPS, capital_log_odds, stop_evidence, with_case
-from unpaired.tasks.read.templates import Templates
+from unpaired.tasks.read.glyphs.casing import STOPS, capital_log_odds, stop_evidence, with_case
+from unpaired.tasks.read.glyphs.templates import Templates
 
 MIN_CONFIDENCE = 0.7  # for a group to have a label; a wrong one misleads its neighbours
 NO_LABEL = -1.0  # the log-prior of having none, beside half the log-frequency of each label

@@ -1,0 +1,1 @@
+"""The network method: a CTC line recogniser that trains itself on the lines that it reads."""
