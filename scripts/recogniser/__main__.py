@@ -1,0 +1,85 @@
+"""Train the line recogniser's starting weights on rendered fonts.
+
+    cd scripts; python -m recogniser FONT_FOLDER SENTENCE_FOLDER
+
+Missing fonts are fetched, which takes apt-get and npm. The weights are written into the package.
+"""
+
+import argparse
+import random
+import unicodedata
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from recogniser.fonts import faces
+from recogniser.lines import Typesetter
+from recogniser.wording import Wording
+from unpaired.tasks.read.network import pretrained
+from unpaired.tasks.read.network.distortion import distorted
+from unpaired.tasks.read.network.muon import Muon
+from unpaired.tasks.read.network.recogniser import Recogniser
+
+BATCH = {"LATIN": 20, "CYRILLIC": 3, "GREEK": 1}  # lines of each script
+USES = 3  # of each rendered line, distorted afresh, since rendering costs as much as training
+POOL = 600  # batches among which those uses are spread
+RATE = 0.015
+DECAY = 0.02
+
+
+def batches(typesetter: Typesetter) -> Iterator[list[tuple[Tensor, list[str]]]]:
+    scripts, pool = [s for s, lines in BATCH.items() for _ in range(lines)], deque(maxlen=POOL)
+    while True:
+        pool.append([(torch.tensor(ink), text) for ink, text in map(typesetter.line, scripts)])
+        yield pool[-1]
+        for _ in range(USES - 1):
+            yield [typesetter.rng.choice(pool)[at] for at in range(len(scripts))]
+
+
+def train(typesetter: Typesetter, steps: int, out: Path) -> None:
+    """A character's logit is the sum of its letter's and its accents', so that any pair is known.
+
+    A line competes only within its script, as no shape tells a Latin o from a Cyrillic one.
+    """
+    alphabets = {script: ["", *typesetter.wording.characters(script)] for script in BATCH}
+    every = {c for own in alphabets.values() for c in own}
+    parts = ["", *sorted(set(unicodedata.normalize("NFD", "".join(every))))]
+    made_of = {s: torch.tensor(pretrained.composition(own, parts)) for s, own in alphabets.items()}
+    network = Recogniser(len(parts)).to(memory_format=torch.channels_last)
+    nn.init.constant_(network.head.bias, 0)
+    optimiser, mean = Muon(network, DECAY), 0.0
+    for step, batch in zip(range(1, steps + 1), batches(typesetter), strict=False):
+        ink = distorted(torch.stack([ink for ink, _ in batch]) / 255)
+        texts, loss = iter(text for _, text in batch), torch.zeros(())
+        for script, logits in zip(BATCH, network(ink).split([*BATCH.values()]), strict=True):
+            targets = [list(map(alphabets[script].index, next(texts))) for _ in logits]
+            loss += functional.ctc_loss(
+                (logits @ made_of[script].T).log_softmax(-1).transpose(0, 1),
+                torch.tensor([c for target in targets for c in target]),
+                [logits.shape[1]] * len(targets),
+                list(map(len, targets)),
+                reduction="sum",
+                zero_infinity=True,
+            )
+        loss = loss / sum(len(text) for _, text in batch)
+        optimiser.descend(loss, RATE * min(step / 100, 1, 1.4 * (1.01 - step / steps)))
+        mean += (loss.item() - mean) / min(step, 100)
+        if step % 200 == 0 or step == steps:
+            print(f"step {step}: {mean:.3f} nats a character", flush=True)
+            pretrained.write(out, network, parts)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("fonts", type=Path)
+    parser.add_argument("sentences", type=Path)
+    parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--out", type=Path, default=pretrained.FILE)
+    given = parser.parse_args()
+    torch.manual_seed(0)
+    setter = Typesetter(faces(given.fonts), Wording(given.sentences), random.Random(0))
+    train(setter, given.steps, given.out)

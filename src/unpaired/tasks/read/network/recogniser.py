@@ -1,0 +1,48 @@
+"""The line recogniser: convolutions that give a character, or none, for every fourth column."""
+
+from torch import Tensor, nn
+
+STRIDE = 4  # columns for each frame
+WIDTH = 192  # features of a frame
+
+
+def _layer(*shape: int | tuple[int, int], dilation: int = 1) -> list[nn.Module]:
+    """``shape`` is the channels in and out, the kernel, the stride and the padding."""
+    convolution = nn.Conv2d(*shape, dilation=dilation, bias=False)  # type: ignore[arg-type,misc]
+    return [convolution, nn.BatchNorm2d(convolution.out_channels), nn.ReLU(inplace=True)]
+
+
+class _Residual(nn.Sequential):
+    def __init__(self, dilation: int) -> None:
+        super().__init__(*_layer(WIDTH, WIDTH, (1, 3), 1, (0, dilation), dilation=dilation))
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input + super().forward(input)  # type: ignore[no-any-return]
+
+
+class Recogniser(nn.Module):
+    """Maps (lines, 32, columns) of ink to (lines, frames, classes) of logits. Class 0 is blank.
+
+    A frame sees about five letters, and there is no recurrence. So the network has little room to
+    learn the language, or its own mistakes, and the prior's corrections stay independent of it.
+    """
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            *_layer(1, 16, 6, 2, 2),
+            *_layer(16, 48, 4, 2, 1),
+            *_layer(48, 48, 3, 1, 1),
+            *_layer(48, 80, (4, 3), (2, 1), 1),
+            *_layer(80, WIDTH, (4, 1)),
+            *map(_Residual, (1, 2, 1)),
+        )
+        self.head = nn.Linear(WIDTH, classes)
+
+    def forward(self, ink: Tensor) -> Tensor:
+        logits: Tensor = self.head(self.features(ink))
+        return logits
+
+    def features(self, ink: Tensor) -> Tensor:
+        frames: Tensor = self.body(ink[..., None].permute(0, 3, 1, 2))  # channels last is faster
+        return frames[:, :, 0].transpose(1, 2)
