@@ -41,7 +41,7 @@ class GlyphTable(NamedTuple):
 
 
 @kernel
-def _spell(states: Array, arcs: Array, state: int, letters: Ints, row: int) -> tuple[int, float]:
+def spell(states: Array, arcs: Array, state: int, letters: Ints, row: int) -> tuple[int, float]:
     total = 0.0
     for at in range(letters.shape[1]):
         if letters[row, at] == GAP:
@@ -62,7 +62,7 @@ def infill_log_probs(automaton: Automaton, text: Ints, spans: Ints, spellings: I
         for t in range(max(spans[span, 0] - CONTEXT, 0), spans[span, 0]):
             before = START if text[t] == GAP else step(states, arcs, before, text[t])[0]
         for option in range(len(spellings)):
-            state, score = _spell(states, arcs, before, spellings, option)
+            state, score = spell(states, arcs, before, spellings, option)
             for t in range(spans[span, 1], min(spans[span, 1] + CONTEXT, len(text))):
                 if text[t] == GAP:
                     break
@@ -152,7 +152,7 @@ def beam_search(automaton: Automaton, lattice: Lattice, table: GlyphTable) -> In
                     if spaced:
                         state, log_prob = step(states, arcs, state, space)
                         total += log_prob
-                    after, log_prob = _spell(states, arcs, state, spellings, group)
+                    after, log_prob = spell(states, arcs, state, spellings, group)
                     for joins in range(1 + (spellings[group, 0] == hyphen and ends_line)):
                         extra = 0.0 if joins else log_prob  # a joining hyphen is not in the text
                         slot = offer(there, state if joins else after, total + extra)

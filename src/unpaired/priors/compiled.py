@@ -50,7 +50,7 @@ class CompiledPrior(Shared):
         blend = sum(share * logs[max(top - 1 - i, 0)] for i, share in enumerate(ORDER_WEIGHTS))
         entropies = np.array([-table.joint(log.ndim) @ log.ravel() for log in logs])
         rows = rows_of(np.maximum(blend, LOG_PROB_FLOOR))
-        return cls(table.alphabet, rows, _automaton_of(table), table.joint(1), entropies)
+        return cls(table.alphabet, rows, automaton_of(table), table.joint(1), entropies)
 
     @cached_property
     def space(self) -> int | None:
@@ -63,7 +63,7 @@ class CompiledPrior(Shared):
         return max(float(self.entropies[0] - self.entropies[-1]), 1e-3)
 
 
-def _automaton_of(table: CountTable) -> Automaton:
+def automaton_of(table: CountTable) -> Automaton:
     """The table as a state machine that gives every sequence the same probability.
 
     Kneser–Ney weighs a context in one way when it is the longest in use and in another when it is

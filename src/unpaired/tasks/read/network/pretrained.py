@@ -8,7 +8,7 @@ import numpy as np
 
 from unpaired.core import modelfile
 from unpaired.core.arrays import Array
-from unpaired.nn.weights import weights_of
+from unpaired.nn.weights import rebuilt, weights_of
 from unpaired.tasks.read.network.recogniser import Recogniser
 
 FILE = Path(__file__).with_name("fonts.safetensors")
@@ -23,3 +23,13 @@ def composition(characters: Sequence[str], parts: Sequence[str]) -> Array:
 def write(path: Path, network: Recogniser, parts: list[str]) -> None:
     halved = {name: array.astype(np.float16) for name, array in weights_of(network).items()}
     modelfile.write(path, modelfile.Saved("recogniser", {"parts": parts}, halved))
+
+
+def recogniser_of(characters: Sequence[str]) -> tuple[Recogniser, Array]:
+    """A network with these classes, and which of them the fonts had."""
+    with modelfile.read(FILE) as saved:
+        parts, weights = saved.meta["parts"], dict(saved.arrays)
+    made_of = composition([c.replace("ſ", "s") for c in characters], parts)
+    for name in "head.weight", "head.bias":
+        weights[name] = made_of @ weights[name]
+    return rebuilt(lambda: Recogniser(len(characters)), weights), made_of.any(axis=1)

@@ -1,0 +1,155 @@
+"""How a document spells what the prior's language would: a noisy channel, learned by Viterbi EM.
+
+The prior scores "avoir" and "été" while the page says "auoir" and "ete", and the page's spelling
+is what is written (after Garrette and Alpert-Abrams 2016).
+"""
+
+import string
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from unpaired.core.arrays import Floats, Ints
+from unpaired.kernels.automaton import GAP
+from unpaired.kernels.ctc import CAPITAL, CASELESS, SMALL, Channel
+from unpaired.kernels.decoding import END
+from unpaired.priors.compiled import CompiledPrior
+from unpaired.priors.folds import DIGIT, fold, script_of
+from unpaired.priors.forms import in_form
+from unpaired.priors.language import Language
+
+MARKS = " .,;:!?'’\"“”()[]-—/&*§¶%£$°"
+# What else a written character may be in modern spelling.
+VARIANTS = {
+    "LATIN": {"u": "v", "v": "u", "i": "j", "j": "i", "y": "i", "z": "s", "ſ": "s", "ß": "ss"}
+    | {"&": "et and und e", "⁊": "et and und e", "ꝑ": "per par", "ꝓ": "pro", "ꝯ": "con com us"}
+    | {"ã": "an am", "ẽ": "en em", "ĩ": "in im", "õ": "on om", "ũ": "un um"}
+    | {"ñ": "nn", "m̃": "mm", "p̃": "pre", "q̃": "que qui"},
+    "CYRILLIC": {"ѣ": "е", "і": "и", "ѳ": "ф"},
+}
+SILENT = "-ъ"  # a hyphen that breaks a word, and the hard sign that once ended one
+VARIANT = 0.03  # the chance of each of those, and of a lost accent, before the document is seen
+NOVEL = 0.002  # and of a character that the prior lacks
+FAITH = 30.0  # characters' worth of belief in those chances
+RARE = 1e-5  # the share of the prior's text below which a symbol is foreign, or a slip
+# The chance of a capital after two characters, each small, capital or without case.
+CAPITALS = np.array([[0.001, 0.1, 0.06], [0.01, 0.98, 0.6], [0.001, 0.1, 0.3]]).ravel()
+BONUS = 1.6  # nats for each character, or the language model would favour leaving them out
+BALANCE = 0.2  # the weight of a class's rarity, which the network has counted once already
+
+
+def characters_of(language: Language) -> list[str]:
+    """The network's classes for a language: blank, its characters, and those of its old books."""
+    prior = language.in_fold("folded")
+    usual = prior.alphabet.array[prior.frequencies > RARE].tolist()
+    script = script_of(language.commonest_letter)
+    letters = {c for c in usual if c.isalpha()} | set(string.ascii_lowercase * (script == "LATIN"))
+    others = {c for c in usual if unicodedata.category(c)[0] == "M"} | set("«»„") & set(
+        language.in_fold("cased").alphabet.symbols
+    )
+    capitals = {c.upper() for c in letters if len(c.upper()) == 1}
+    old = VARIANTS.get(script, {}).keys() - {"ſ"} - ({"ß"} - letters)
+    return ["", *sorted({*MARKS, *string.digits, *letters, *capitals, *others, *old})]
+
+
+def graphemes(text: str) -> list[str]:
+    """Each character with any accents that Unicode does not join to it."""
+    found: list[str] = []
+    for character in in_form(text, "text").strip():
+        if found and unicodedata.name(character, "").startswith("COMBINING"):
+            found[-1] += character
+        else:
+            found.append(character)
+    return found
+
+
+def _folded(character: str) -> str:
+    return fold(character[0], "folded") + character[1:] if character else ""
+
+
+@dataclass(frozen=True, eq=False)
+class Orthography:
+    characters: Sequence[str]
+    language: Language
+    counts: Counter[tuple[str, str]]
+    """Of each modern spelling and what was written for it."""
+
+    @property
+    def prior(self) -> CompiledPrior:
+        return self.language.in_fold("folded")
+
+    @cached_property
+    def spellings(self) -> list[tuple[int, str, float]]:
+        """Each class, a modern spelling of it, and the chance of it for that at the start."""
+        return [
+            (number, modern, chance)
+            for number, character in enumerate(self.characters[1:], 1)
+            for modern, chance in self._spellings_of(_folded(character))
+        ]
+
+    @cached_property
+    def classes(self) -> Ints:
+        """Of each spelling."""
+        return np.array([number for number, _, _ in self.spellings])
+
+    def refitted(self, used: Iterable[int]) -> Self:
+        """To the spellings that a reading of the document used."""
+        counts = Counter[tuple[str, str]]()
+        for spelling, count in Counter(used).items():
+            number, modern, _ = self.spellings[spelling]
+            counts[modern, _folded(self.characters[number])] += count
+        return replace(self, counts=counts)
+
+    @cached_property
+    def channel(self) -> Channel:
+        symbols = {symbol: at for at, symbol in enumerate(self.prior.alphabet.symbols)}
+        letters = np.full((len(self.spellings), 3), END)
+        for row, (_, modern, _) in zip(letters, self.spellings, strict=True):
+            row[: len(modern)] = [symbols.get(letter, GAP) for letter in modern]
+        folds = list(map(_folded, self.characters))
+        cases = [CAPITAL if c.isupper() else SMALL if c.islower() else CASELESS for c in self.characters]
+        case_chances = np.column_stack([1 - CAPITALS, CAPITALS, np.ones(len(CAPITALS))])
+        shares = np.array([self.prior.frequencies[symbols[f]] if f in symbols else 0 for f in folds])
+        rarity = -np.log(shares.clip(min=0.002)) - self.prior.entropies[0]
+        return Channel(
+            np.searchsorted(self.classes, np.arange(len(folds) + 1)),
+            letters,
+            self._log_probs(),
+            np.unique(folds, return_inverse=True)[1],
+            np.array(cases),
+            np.log(case_chances),
+            BONUS + BALANCE * rarity,
+            list(self.characters).index(" "),
+        )
+
+    def _spellings_of(self, written: str) -> Iterator[tuple[str, float]]:
+        prior = self.prior
+        usual = prior.alphabet.array[prior.frequencies > RARE].tolist()
+        variants = VARIANTS.get(script_of(self.language.commonest_letter), {}).get(written, "")
+        others = {v for v in variants.split() if set(v) <= set(usual)}
+        if written in usual or written == " ":
+            yield written, 1.0
+        elif not others:
+            yield written[0] if written[0] in usual else "\0", NOVEL * (1 + 9 * (written == DIGIT))
+        if bare := in_form(written, "letters"):
+            is_accented = len(unicodedata.normalize("NFD", written)) > 1
+            others |= {bare} & set(usual) if is_accented and not variants else set()
+            others |= {c for c in usual if unicodedata.normalize("NFD", c)[0] == written}
+        others |= {""} if written in SILENT else set()
+        yield from ((modern, VARIANT) for modern in sorted(others - {written}))
+
+    def _log_probs(self) -> Floats:
+        totals, chances = Counter[str](), []
+        for (modern, _), count in self.counts.items():
+            totals[modern] += count
+        for number, modern, chance in self.spellings:
+            if len(modern) == 1 and modern != "\0":  # the rest are not counted when unabbreviated
+                seen = self.counts[modern, _folded(self.characters[number])]
+                chance = (seen + FAITH * chance) / (totals[modern] + FAITH)
+            chances.append(chance)
+        return np.log(chances)
