@@ -1,15 +1,13 @@
-"""What was read on a page, as plain text and as hOCR."""
+"""What was read on a page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
-from xml.etree import ElementTree
 
-from unpaired.core.alphabet import DOUBT
-
-_META = {"ocr-system": "unpaired", "ocr-capabilities": "ocr_page ocr_line ocrx_word"}
-_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+HYPHENS = "-\N{HYPHEN}\N{DOUBLE OBLIQUE HYPHEN}\N{NOT SIGN}"  # transcribers put ¬ at a line's end
+_BROKEN = re.compile(rf"[^\W\d][\u0300-\u036f]*[{HYPHENS}]$")  # a letter, its accents, a hyphen
 
 Point = tuple[int, int]
 
@@ -54,45 +52,34 @@ class Transcript(NamedTuple):
     @property
     def text(self) -> str:
         """Line for line, but a word that a hyphen broke is whole, on the line where it starts."""
-        rows: list[list[str]] = []
-        broken = None
-        for line in self.lines:
+        rows = [list(map(spelled, line.words)) for line in self.lines]
+        for (first, *rest), word in self.broken_words():
+            rows[first][-1] = word
+            for at in rest:
+                del rows[at][0]
+        return "".join(" ".join(words) + "\n" for words in rows if words)
+
+    def broken_words(self) -> Iterator[tuple[range, str]]:
+        """Each word that runs over a line's end, whole, after the numbers of its lines.
+
+        None runs on into another block, which may as well be a note or a catchword as a column.
+        """
+        first, head = 0, ""
+        for at, (line, below) in enumerate(pairwise([*self.lines, Line([], False)])):
             words = list(map(spelled, line.words))
-            if broken is not None:
-                rows[-1][-1] = broken + words.pop(0)
-            rows += [words] if words else []
-            last, goes_on = rows[-1][-1], re.search(r"[^\W\d]-$", rows[-1][-1])
-            broken = (last[:-1] if line.is_joined else last) if goes_on else None
-        return "".join(" ".join(words) + "\n" for words in rows)
+            is_followed = words and below.words and line.block == below.block
+            goes_on = is_followed and _BROKEN.search(words[-1])
+            if head and not (goes_on and len(words) == 1):
+                yield range(first, at + 1), head + words[0]
+                head = ""
+            if goes_on:
+                first = first if head else at
+                head += words[-1][:-1] if line.is_joined else words[-1].replace("¬", "-")
 
     def hocr(self, image: str) -> str:
-        """hOCR 1.2, with a box and a confidence for each word and each of its glyphs."""
-        root = ElementTree.Element("html", xmlns="http://www.w3.org/1999/xhtml")
-        head = ElementTree.SubElement(root, "head")
-        ElementTree.SubElement(head, "title").text = self.name
-        ElementTree.SubElement(head, "meta", charset="utf-8")
-        for name, content in _META.items():
-            ElementTree.SubElement(head, "meta", name=name, content=content)
+        from unpaired.tasks.read.formats.hocr import Page, write  # type: ignore[attr-defined]
 
-        def add(parent: ElementTree.Element, kind: str, title: str) -> ElementTree.Element:
-            tag = "div" if kind == "ocr_page" else "span"
-            element = ElementTree.SubElement(parent, tag, {"class": kind}, title=title)
-            element.tail = " "
-            return element
-
-        title = 'image "{}"; bbox 0 0 {} {}'.format(re.sub('[";]', "_", image), *self.size)
-        page = add(ElementTree.SubElement(root, "body"), "ocr_page", title)
-        page.text = " "  # or a browser would take an empty page's tag as left open
-        for line in self.lines:
-            row = add(page, "ocr_line", f"bbox {_numbers(box_of(line.glyphs))}")
-            for word in line.words:
-                sure = [round(100 * glyph.confidence) for glyph in word]
-                boxes = _numbers([side for glyph in word for side in glyph.box])
-                title = f"bbox {_numbers(box_of(word))}; x_wconf {min(sure)}; x_bboxes {boxes}"
-                add(row, "ocrx_word", f"{title}; x_confs {_numbers(sure)}").text = spelled(word)
-        document = _NOT_XML.sub(DOUBT, ElementTree.tostring(root, "unicode"))
-        document = document.replace('<span class="ocr_line"', '\n<span class="ocr_line"')
-        return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE html>\n{document}\n'
+        return write(self, Page(image, None)).decode()
 
 
 def spelled(glyphs: list[Glyph]) -> str:
@@ -102,10 +89,6 @@ def spelled(glyphs: list[Glyph]) -> str:
 def box_of(glyphs: list[Glyph]) -> list[int]:
     left, top, right, bottom = zip(*(glyph.box for glyph in glyphs), strict=True)
     return [min(left), min(top), max(right), max(bottom)]
-
-
-def _numbers(values: list[int]) -> str:
-    return " ".join(map(str, values))
 
 
 def confidence_of(word: list[Glyph]) -> float:
