@@ -1,0 +1,139 @@
+"""Phrases joined into lines, across word spaces and a table's columns but not across gutters.
+
+Lengths are in x-heights.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.tasks.read.layout.ridges import GAP, Phrases
+
+LEVEL = 0.85  # of their size: the most by which neighbours in a line differ in height
+ALIGNED = 0.4  # the most by which the edge of a column wavers from line to line
+EVIDENCE = 8  # lines beside a channel, with aligned ones twice over, that a river seldom has
+CAPPED = 4  # and how many more for each end at which the next line closes it, as a river's does
+PITCH = 4.0  # the most from a line to the next of its paragraph
+PROSE = 16.0  # the narrowest column of running text: three or four words
+FULL = 0.7  # of their column, which most lines of prose fill and most cells of a table do not
+NOTE = 8.0  # the narrowest caption or marginal note; less is a number that belongs to its row
+STUB = 0.4  # of a line: the most that shows of the facing page, if it is not to be read
+
+
+class Joined(NamedTuple):
+    line: Ints
+    """Of each phrase; -1 for one of the facing page."""
+    gutters: Floats
+    """(gutters, 3): x, top and bottom."""
+
+
+def join(phrases: Phrases, kept: Array, is_cut: Array, rules: Floats, unit: float) -> Joined:
+    """``is_cut`` tells the phrases that run off the scan; a rule across closes a channel."""
+    boxes, ends = phrases.boxes / unit, phrases.ends / unit
+    before, after = _neighbours(phrases, kept, unit)
+    gaps = np.column_stack([boxes[before, 2], boxes[after, 0], ends[after, 0]])
+    spans = np.column_stack([boxes[:, 0], boxes[:, 2], ends.mean(axis=1)])[kept]
+    channels = _channels(gaps, spans, rules[:, [0, 2, 1]] / unit)
+    crossings = [_crossing(gaps, channel) for channel in channels]
+    is_open = np.any([np.zeros(len(gaps), bool), *crossings], axis=0)
+
+    cell = _chains(before[~is_open], after[~is_open], len(boxes))
+    left, right = np.full(len(boxes), np.inf), np.zeros(len(boxes))
+    np.minimum.at(left, cell, boxes[:, 0])
+    np.maximum.at(right, cell, boxes[:, 2])
+    width, runs_off = (right - left)[cell], np.bincount(cell, is_cut)[cell] > 0
+    row = _chains(before, after, len(boxes))
+    cells = np.bincount(row[before[is_open]], minlength=len(boxes))[row] + 1
+
+    is_gutter, is_facing = np.zeros(len(channels), bool), np.zeros(len(boxes), bool)
+    for at, crossing in enumerate(crossings):
+        sides = before[crossing], after[crossing]
+        usual = [np.median(width[side]) for side in sides]
+        prose = [_is_prose(width[side]) for side in sides]
+        is_note = any(prose) and min(usual) > NOTE and np.median(cells[sides[0]]) <= 3
+        is_gutter[at] = all(prose) or is_note
+        stub = sides[np.argmin(usual)]
+        if min(usual) < STUB * max(usual) and runs_off[stub].mean() > 0.5:
+            is_gutter[at] = True
+            is_facing |= np.sign(boxes[:, 0] - channels[at, 0]) == 2 * np.argmin(usual) - 1
+    stays = ~np.any([is_open & False, *(crossings[at] for at in np.flatnonzero(is_gutter))], axis=0)
+    line = _chains(before[stays], after[stays], len(boxes))
+    return Joined(np.where(kept & ~is_facing, line, -1), channels[is_gutter] * unit)
+
+
+def _neighbours(phrases: Phrases, kept: Array, unit: float) -> tuple[Ints, Ints]:
+    """Pairs of phrases that follow each other at one height, the closest first."""
+    left, _, right, _ = phrases.boxes.T
+    size, numbers, offers = np.maximum(phrases.size, unit), np.flatnonzero(kept), []
+    for some in _batches(numbers, len(numbers)):
+        at = some[:, None]
+        gap, step = left[numbers] - right[at], np.abs(phrases.ends[numbers, 0] - phrases.ends[at, 1])
+        larger = np.maximum(size[at], size[numbers])
+        on_ridge = (phrases.ridge[at] == phrases.ridge[numbers]) & (step < 2 * LEVEL * larger)
+        fits = (on_ridge | (step < LEVEL * larger)) & (gap > -larger)
+        fits &= (left[numbers] > left[at]) & (right[numbers] > right[at])
+        cost = np.where(fits, gap + step, np.inf)
+        best = cost.argmin(axis=1)
+        offers.append(np.column_stack([some, numbers[best], cost.min(axis=1)]))
+    offered = np.concatenate(offers)
+    offered = offered[np.argsort(offered[:, 2])][: np.isfinite(offered[:, 2]).sum()]
+    before, after = offered[np.unique(offered[:, 1], return_index=True)[1], :2].astype(int).T
+    return before, after
+
+
+def _channels(gaps: Floats, spans: Floats, rules: Floats) -> Floats:
+    """(channels, 3): x, top and bottom of the white that runs down through gaps by design.
+
+    Each of the arguments has rows of left, right and y.
+    """
+    gaps = gaps[gaps[:, 1] - gaps[:, 0] >= GAP]
+    places = gaps[:, 1] - GAP / 2, gaps[:, :2].mean(axis=1), gaps[:, 0] + GAP / 2
+    probes = np.column_stack([np.concatenate(places), np.tile(gaps[:, 2], len(places))])
+    left, right, level = np.concatenate([spans, rules]).T
+    found: dict[bytes, tuple[float, float, float]] = {}
+    for some in _batches(probes, len(level)):
+        x, y = some.T[:, :, None]
+        blocks = (left < x + GAP / 4) & (right > x - GAP / 4)
+        tops = np.where(blocks & (level <= y), level, -np.inf).max(axis=1)
+        bottoms = np.where(blocks & (level > y), level, np.inf).min(axis=1)
+        for channel in np.column_stack([x, tops, bottoms])[bottoms - tops > 2 * PITCH]:
+            key = np.packbits(_crossing(gaps, channel)).tobytes()
+            if key not in found and _is_by_design(gaps[_crossing(gaps, channel)], spans, channel):
+                found[key] = channel
+    return np.array(list(found.values())).reshape(-1, 3)
+
+
+def _is_by_design(gaps: Floats, spans: Floats, channel: Floats) -> bool:
+    """Whether a channel is more than a river of word spaces."""
+    x, top, bottom = channel
+    beside = spans[(spans[:, 2] > top + 1) & (spans[:, 2] < bottom - 1)]
+    sides = beside[beside[:, 1] < x], beside[beside[:, 0] > x]
+    if not (len(gaps) and len(sides[0]) and len(sides[1])):
+        return False
+    lines = min(1 + (np.diff(np.sort(side[:, 2])) > 1).sum() for side in sides)
+    edges = sides[0][:, 1] - np.median(gaps[:, 0]), sides[1][:, 0] - np.median(gaps[:, 1])
+    aligned = min(max((np.abs(edge) < ALIGNED).sum() for edge in edges), lines)
+    caps = int(beside[:, 2].min() - top < PITCH) + int(bottom - beside[:, 2].max() < PITCH)
+    return bool(lines + aligned >= EVIDENCE + CAPPED * caps)
+
+
+def _crossing(gaps: Floats, channel: Floats) -> Array:
+    (left, right, y), (x, top, bottom) = gaps.T, channel
+    return np.asarray((left < x) & (right > x) & (y > top) & (y < bottom))
+
+
+def _is_prose(widths: Floats) -> bool:
+    return bool(np.median(widths) > max(PROSE, FULL * np.percentile(widths, 85)))
+
+
+def _chains(before: Ints, after: Ints, count: int) -> Ints:
+    links = coo_array((np.ones(len(before)), (before, after)), shape=(count, count))
+    return np.asarray(connected_components(links, directed=False)[1])
+
+
+def _batches(rows: Array, columns: int) -> list[Array]:
+    """So that a table of all pairs stays within a million cells."""
+    return np.array_split(rows, 1 + (len(rows) * columns >> 20))

@@ -1,0 +1,152 @@
+"""A page's ink at a coarse scale, turned so that its lines run across, and its x-height."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from unpaired.core.arrays import Array, Floats
+from unpaired.engines.glyphs.components import Components
+
+GLANCE = 1_500_000  # pixels at which a page is first seen: a book page at 150 dots an inch
+MOST_PIXELS = 10_000_000  # at which small type is seen again, which bounds the memory
+SMALLEST = 6.0  # pixels of letter size, below which lines run together
+SPECK = 3  # pixels; anything thinner tells nothing of the size of the writing
+SLENDER = 15  # the ratio of its sides past which a component is a rule, not a word
+HOLLOW = 0.04  # the share of its box below which a component is a frame
+LARGE = 8  # letter sizes, past which a component is left out of the measurements
+SAMPLE = 8000  # pixels of ink, which are enough to tell an angle
+SKEWS = np.radians(np.arange(-30, 31, 3))
+FINER = np.radians(np.arange(-2, 2.1, 0.2))
+SHORT, LONG = 12, 45  # letter sizes over which a line is straight: by any hand, and in print
+UPRIGHT = 1.25  # how much sharper the lines of a page must be, to turn it by a quarter
+SOLID = 1.5  # x-heights of unbroken darkness, which is wider than any stroke
+
+
+@dataclass(frozen=True, eq=False)
+class Ink:
+    mask: Array
+    unit: float
+    """The x-height, in these pixels."""
+    matrix: Floats
+    """(2, 3): the affine map from these pixels to the scan's."""
+    is_light: bool
+    """Whether the scan is a negative."""
+
+    @classmethod
+    def of(cls, grey: Array) -> Self | None:
+        """None for a page that has no marks."""
+        factor, small, found, size = _at_a_fit_scale(Image.fromarray(grey))
+        if not size:
+            return None
+        mask, sides = found.labels > 0, found.boxes[:, 2:] - found.boxes[:, :2]
+        is_writing = _is_compact(found) & (sides.min(axis=1) < LARGE * size)
+        y, x = np.divmod(np.flatnonzero(mask), mask.shape[1])
+        kept = is_writing[found.labels[y, x] - 1]
+        y, x = y[kept], x[kept]
+        angle = _direction(x, y, size)
+        unit = _x_height(x, y, angle, size)
+        shade = np.median(small[y, x])
+        is_light = bool(small[y, x].mean() > _around(small, y, x, size).mean())
+        mask |= _solid(small > shade if is_light else small <= shade, unit)
+        mask, matrix = _turned(mask, angle)
+        return cls(mask, unit, factor * matrix, is_light)
+
+    def in_scan(self, points: Floats) -> Floats:
+        return np.asarray(points @ self.matrix[:, :2].T + self.matrix[:, 2])
+
+    def from_scan(self, points: Floats) -> Floats:
+        return np.asarray((points - self.matrix[:, 2]) @ np.linalg.inv(self.matrix[:, :2]).T)
+
+
+def _at_a_fit_scale(image: Image.Image) -> tuple[int, Array, Components, float]:
+    """The factor of reduction, the pixels and components there, and the size of a letter."""
+    pixels = image.width * image.height
+    factor, least = (math.ceil(math.sqrt(pixels / most)) for most in (GLANCE, MOST_PIXELS))
+    while True:
+        small = np.asarray(image.reduce(factor))
+        size = _letter_size(found := Components.of(small))
+        if not 0 < size < SMALLEST or factor == least:
+            return factor, small, found, size
+        factor = max(int(factor * size / SMALLEST), least)
+
+
+def _is_compact(found: Components) -> Array:
+    thin, long = np.sort(found.boxes[:, 2:] - found.boxes[:, :2]).T
+    area = np.bincount(found.labels[found.labels > 0])[1:]
+    return np.asarray((thin >= SPECK) & (long < SLENDER * thin) & (area > HOLLOW * thin * long))
+
+
+def _letter_size(found: Components) -> float:
+    """The shorter side of a usual component, which is the same however the page is turned."""
+    thin, long = np.sort(found.boxes[:, 2:] - found.boxes[:, :2])[_is_compact(found)].T
+    if not len(thin):
+        return 0.0
+    order = np.argsort(thin)
+    weights = np.minimum(long, LARGE * np.median(long))[order].cumsum()
+    return float(thin[order][np.searchsorted(weights, weights[-1] / 2)])
+
+
+def _profiles(x: Array, y: Array, angle: float, width: float, step: float) -> Array:
+    """(slices, rows): projection profiles at an angle, of slices of the page so wide."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    along, down = (x * cos + y * sin) / width, (y * cos - x * sin) / step
+    slices, rows = (along - along.min()).astype(int), (down - down.min()).astype(int)
+    shape = slices.max() + 1, rows.max() + 1
+    return np.bincount(slices * shape[1] + rows, minlength=math.prod(shape)).reshape(shape)
+
+
+def _direction(x: Array, y: Array, size: float) -> float:
+    """The angle at which ink and paper alternate most sharply, at about the pitch of lines."""
+    rng = np.random.default_rng(0)
+    chosen = rng.integers(len(x), size=SAMPLE)
+    x, y = rng.random((2, SAMPLE)) + np.array([x[chosen], y[chosen]])  # hides the pixel grid
+    band = np.array([-1, -2, -2, -1, 1, 3, 4, 3, 1, -1, -2, -2, -1.0])  # in quarters of a size
+
+    def sharpness(angle: float, width: float) -> float:
+        profiles = _profiles(x, y, angle, width * size, size / 4)
+        return float(np.square(np.convolve(profiles.ravel(), band)).sum())
+
+    # The cosine keeps a page level that has too little on it to tell.
+    sharp = np.array([[sharpness(a + turn, SHORT) for a in SKEWS] for turn in (0, np.pi / 2)])
+    sharp *= np.cos(SKEWS) ** 4 * [[UPRIGHT], [1]]
+    turns, at = np.unravel_index(sharp.argmax(), sharp.shape)
+    if max(np.ptp(x), np.ptp(y)) < SHORT * size / 3:  # a letter or two have no direction
+        return 0.0
+    return float(max(turns * np.pi / 2 + SKEWS[at] + FINER, key=lambda a: sharpness(a, LONG)))
+
+
+def _x_height(x: Array, y: Array, angle: float, size: float) -> float:
+    """A band of ink overlaps itself by half when it is shifted by half its height."""
+    lags = np.arange(1, 3 * int(size))
+    rows = np.pad(_profiles(x, y, angle, SHORT * size, 1), [(0, 0), (0, lags[-1])]).ravel() * 1.0
+    overlap = np.minimum.accumulate([rows[lag:] @ rows[:-lag] for lag in lags])
+    half = np.interp(-(overlap[0] + overlap[-1]) / 2, -overlap, lags)
+    return float(max(2 * half - 1, SPECK))
+
+
+def _around(pixels: Array, y: Array, x: Array, size: float) -> Array:
+    """The pixels a letter's size away, which are mostly paper."""
+    return np.asarray(pixels[(y + int(size)) % len(pixels), (x + int(size)) % pixels.shape[1]])
+
+
+def _solid(dark: Array, unit: float) -> Array:
+    """The depths of borders and pictures, which a local threshold takes for paper in shadow."""
+    cell = max(round(SOLID * unit / 3), 1)
+    full = np.asarray(Image.fromarray(dark.view(np.uint8) * 255).reduce(cell)) > 230
+    full = ndimage.maximum_filter(ndimage.minimum_filter(full, 3), 3)
+    return np.asarray(full.repeat(cell, 0).repeat(cell, 1)[: len(dark), : dark.shape[1]])
+
+
+def _turned(mask: Array, angle: float) -> tuple[Array, Floats]:
+    """The mask with lines at that angle made level, and the affine map back."""
+    axes = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * mask.shape[::-1] @ axes
+    matrix = np.column_stack([axes, axes @ corners.min(axis=0)])
+    width, height = np.ceil(np.ptp(corners, axis=0)).astype(int)
+    image = Image.fromarray(mask.view(np.uint8))
+    image = image.transform((width, height), Image.Transform.AFFINE, matrix.ravel().tolist())
+    return np.asarray(image) > 0, matrix

@@ -1,0 +1,155 @@
+"""Ink sorted into writing, large initials, and clutter: rules, borders and pictures.
+
+Lengths are in x-heights.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import ndimage
+
+from unpaired.core.arrays import Array, Floats, Ints
+
+LETTER = 0.55  # the least height of a letter, which stops and accents lack
+RULE_ACROSS = 12.0  # an unbroken run that is longer than the head stroke of a Devanagari word
+RULE_DOWN = 7.0  # and one that is taller than the stems of a title
+PICTURE = 6.0  # the least height of a picture, and the most of a letter in a title
+HEAVY = 1.8  # times the usual stroke: a blot or a border, if it is large too
+DENSE = 0.27  # the share of its box that a picture fills, and lines that touch do not
+INITIAL = 2.8, 16.0  # the heights of an initial: above any capital, up to six lines
+BOLD = 1.2  # times the usual stroke, which an initial has and a flourish has not
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Pixels of ink, each with the number of its connected component."""
+
+    x: Ints
+    y: Ints
+    component: Ints
+    boxes: Floats
+    """(components, 4): left, top, right and bottom."""
+    stroke: Floats
+    """Of each component: twice its area over its perimeter."""
+
+    @classmethod
+    def of(cls, mask: Array) -> Self:
+        labels, count = ndimage.label(mask, np.ones((3, 3)))
+        y, x = np.divmod(np.flatnonzero(mask), mask.shape[1])
+        component = labels[y, x].astype(int) - 1
+        edges = 2 - mask[y - 1, x].view(np.uint8) - mask[y, x - 1].view(np.uint8)
+        stroke = np.bincount(component) / np.maximum(np.bincount(component, edges), 1)
+        return cls(x, y, component, boxes_of(x, y, component, count), stroke)
+
+    @cached_property
+    def area(self) -> Ints:
+        return np.bincount(self.component, minlength=len(self.boxes))
+
+    @property
+    def sides(self) -> Floats:
+        """(2, components): widths and heights."""
+        return np.asarray(self.boxes[:, 2:] - self.boxes[:, :2]).T
+
+    def within(self, box: Floats) -> Array:
+        """Which components have their centres in a box."""
+        centres = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
+        return np.asarray(((centres >= box[:2]) & (centres <= box[2:])).all(axis=1))
+
+    def only(self, kept: Array) -> Self:
+        own, number = kept[self.component], kept.cumsum() - 1
+        pixels = self.x[own], self.y[own], number[self.component[own]]
+        return type(self)(*pixels, self.boxes[kept], self.stroke[kept])
+
+
+class Sorted(NamedTuple):
+    writing: Marks
+    initials: Floats
+    """(initials, 4): their boxes."""
+    rules: Floats
+    """(rules, 4): the boxes of those that run across."""
+    blots: Array
+    """A mask of the pictures and dark borders."""
+
+
+def sort_ink(mask: Array, unit: float) -> Sorted:
+    marks = Marks.of(mask)
+    width, height = marks.sides / unit
+    letters = (height > LETTER) & (height < PICTURE)
+    stroke = float(np.median(marks.stroke[letters])) if letters.any() else 1.0
+    initials = _initials(marks, unit, stroke)
+    is_blot = _pictures(marks, unit, stroke)
+    for box in initials:
+        is_blot |= marks.within(box)
+    blots = _drawn(marks, is_blot, mask.shape)
+    large = _drawn(marks, ~is_blot & ((width > RULE_ACROSS) | (height > RULE_DOWN)), mask.shape)
+    across, down = _runs(large, RULE_ACROSS * unit), _runs(large.T, RULE_DOWN * unit).T
+    if across.any() or down.any():  # letters that touched a rule come free
+        marks = Marks.of(mask & ~(blots | across | down))
+    else:
+        marks = marks.only(~is_blot)
+    width, height = marks.sides
+    is_dash = (width > PICTURE * unit) & (marks.area < np.maximum(height, 2) * width)
+    is_dash &= (height < LETTER * unit) | (marks.area < 1.3 * marks.stroke * width)
+    is_bar = (height > INITIAL[0] * unit) & (width < LETTER * unit) & (height > 8 * width)
+    rules = Marks.of(across).boxes if across.any() else np.empty((0, 4))
+    return Sorted(marks.only(~(is_dash | is_bar)), initials, rules, blots)
+
+
+def boxes_of(x: Array, y: Array, group: Ints, count: int) -> Floats:
+    """(count, 4): left, top, right and bottom of each group of pixels."""
+    sides = np.full((4, count), np.iinfo(np.int32).max)
+    for side, values in zip(sides, (x, y, -x - 1, -y - 1), strict=True):
+        np.minimum.at(side, group, values)
+    return np.asarray(sides.T * [1.0, 1, -1, -1])
+
+
+def _pictures(marks: Marks, unit: float, stroke: float) -> Array:
+    """Which components are pictures, parts of one, or dark borders."""
+    width, height = marks.sides / unit
+    filled = marks.area / marks.sides.prod(axis=0)
+    is_heavy = (marks.stroke > HEAVY * stroke) & ((height > PICTURE) | (width > 2 * RULE_ACROSS))
+    is_dense = (np.minimum(width, height) > PICTURE) & (filled > DENSE)
+    found = is_heavy | is_dense
+    for at in np.flatnonzero(found & (np.minimum(width, height) > PICTURE)):
+        inside = marks.within(marks.boxes[at])
+        # A border is as heavy as a picture, but what it holds is writing.
+        is_letter = inside & (height > LETTER) & (height < INITIAL[0]) & ~found
+        if filled[at] > DENSE / 2 and marks.area[is_letter].sum() < 0.1 * marks.area[at]:
+            found |= inside
+    return np.asarray(found)
+
+
+def _initials(marks: Marks, unit: float, stroke: float) -> Floats:
+    """The boxes of large, bold letters that have nothing before them and small ones after."""
+    width, height = marks.sides
+    is_letter, found = height > LETTER * unit, []
+    is_large = (height > INITIAL[0] * unit) & (height < INITIAL[1] * unit)
+    is_square = (width > height / 4) & (width < 1.6 * height)
+    for at in np.flatnonzero(is_large & is_square & (marks.stroke > BOLD * stroke)):
+        left, top, right, bottom = marks.boxes[at]
+        before = is_letter & marks.within(np.array([left - 2 * unit, top, left, bottom]))
+        after = is_letter & marks.within(np.array([right, top, right + 6 * unit, bottom]))
+        if not before.any() and after.sum() > 2 and height[after].max() < 0.62 * height[at]:
+            found.append(at)
+    return np.asarray(marks.boxes[found])
+
+
+def _drawn(marks: Marks, chosen: Array, shape: tuple[int, ...]) -> Array:
+    mask, own = np.zeros(shape, bool), chosen[marks.component]
+    mask[marks.y[own], marks.x[own]] = True
+    return mask
+
+
+def _runs(mask: Array, length: float) -> Array:
+    """The runs along rows that are so long, allowing them to waver by a pixel."""
+    rows = np.flatnonzero(mask.any(axis=1))
+    thick = mask[rows] | mask[rows - 1] | mask[(rows + 1) % len(mask)]
+    flat = np.pad(thick, [(0, 0), (1, 1)]).ravel()
+    starts, stops = np.flatnonzero(flat[1:] != flat[:-1]).reshape(-1, 2).T
+    found, long = np.zeros_like(mask), stops - starts > length
+    for start, stop in zip(starts[long].tolist(), stops[long].tolist(), strict=True):
+        row, column = divmod(start, mask.shape[1] + 2)
+        found[rows[row], column : column + stop - start] = True
+    return np.asarray(found & mask)
