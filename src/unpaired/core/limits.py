@@ -11,11 +11,16 @@ MODEL_BYTES = 8192 * MB
 PDF_BYTES = 512 * MB
 PDF_CONTENT_BYTES = 128 * MB
 CODED_TEXT_BYTES = 64 * MB
+XML_BYTES = 32 * MB  # of a PAGE or ALTO file, whose tree takes many times that
 SPECTROGRAM_BYTES = 1024 * MB  # a million sounds
 
 CELLS = 250_000_000  # of a table, with its short rows filled out; 2 GB as numbers
 PIXELS = 80_000_000  # of one image; A3 at 600 dots an inch has 70 million
-FRAMES = 10_000  # of a TIFF
+FRAMES = 10_000  # of a TIFF or a scanned PDF
+XML_NESTING = 64
+MARKED_LINES = 20_000  # in a PAGE or ALTO file
+MARKED_POINTS = 10_000  # in the outline or baseline of one
+MARKED_PIXELS = 400_000_000  # of all of them once straightened, however they overlap
 AUDIO_HOURS = 6  # of one recording, whose level is held whole, at 4 bytes a frame
 PDF_NESTING = 32
 PDF_GLYPHS = 20_000  # different ones, in all the fonts together

@@ -16,6 +16,10 @@ SUFFIXES = {
     ".bmp", ".gif", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"
 }  # fmt: skip
 FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")  # Pillow runs a program for EPS
+MIXED = (
+    "there are images both here and in subfolders; keep them in one folder, "
+    "or give each sequence a subfolder"
+)
 _SMALLER = "scale the images down, or save them as one .npy, which may be any size"
 DAMAGE = (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, OverflowError)
 _TOO_LARGE = f"it is past the limit of {limits.PIXELS:,} pixels; scale it down"
@@ -23,14 +27,11 @@ _TOO_LARGE = f"it is past the limit of {limits.PIXELS:,} pixels; scale it down"
 
 def list_folder(folder: Path) -> list[list[Path]]:
     """The images in natural order: one sequence, or one for each subfolder."""
-    entries = _entries(folder)
+    entries = entries_of(folder)
     own = list(filter(is_image, entries))
-    nested = [list(filter(is_image, _entries(entry))) for entry in entries if entry.is_dir()]
+    nested = [list(filter(is_image, entries_of(entry))) for entry in entries if entry.is_dir()]
     if own and any(nested):
-        raise InputError(
-            "there are images both here and in subfolders; keep them in one folder, "
-            "or give each sequence a subfolder"
-        )
+        raise InputError(MIXED)
     if not own and not any(nested):
         raise InputError(f"there are no images in this folder ({', '.join(sorted(SUFFIXES))})")
     return [files for files in [own, *nested] if files]
@@ -76,7 +77,8 @@ def read_image(path: Path) -> Array:
 def opened(path: Path) -> Iterator[Image.Image]:
     """The image, not yet decoded. Whatever is wrong with it, then or later, is an InputError."""
     try:
-        with Image.open(path, formats=FORMATS) as image:
+        # Given a name, Pillow maps an uncompressed TIFF, and garbles one that is stored turned.
+        with path.open("rb") as file, Image.open(file, formats=FORMATS) as image:
             yield image
     except InputError:
         raise
@@ -98,6 +100,6 @@ def on_white(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
 
 
-def _entries(folder: Path) -> list[Path]:
+def entries_of(folder: Path) -> list[Path]:
     visible = sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "__")))
     return natsorted(visible, key=lambda entry: entry.name, alg=ns.IGNORECASE)

@@ -6,6 +6,7 @@ Lengths are in x-heights.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -17,6 +18,7 @@ ALIGNED = 0.4  # the most by which the edge of a column wavers from line to line
 EVIDENCE = 8  # lines beside a channel, with aligned ones twice over, that a river seldom has
 CAPPED = 4  # and how many more for each end at which the next line closes it, as a river's does
 PITCH = 4.0  # the most from a line to the next of its paragraph
+VOID = 12.0  # of blank paper right across the page, which ends a channel
 PROSE = 16.0  # the narrowest column of running text: three or four words
 FULL = 0.7  # of their column, which most lines of prose fill and most cells of a table do not
 NOTE = 8.0  # the narrowest caption or marginal note; less is a number that belongs to its row
@@ -32,13 +34,15 @@ class Joined(NamedTuple):
 
 def join(phrases: Phrases, kept: Array, is_cut: Array, rules: Floats, unit: float) -> Joined:
     """``is_cut`` tells the phrases that run off the scan; a rule across closes a channel."""
-    boxes, ends = phrases.boxes / unit, phrases.ends / unit
+    boxes, middle = phrases.boxes / unit, phrases.middle / unit
     before, after = _neighbours(phrases, kept, unit)
-    gaps = np.column_stack([boxes[before, 2], boxes[after, 0], ends[after, 0]])
-    spans = np.column_stack([boxes[:, 0], boxes[:, 2], ends.mean(axis=1)])[kept]
+    gaps = np.column_stack([boxes[before, 2], boxes[after, 0], middle[after]])
+    spans = np.column_stack([boxes[:, 0], boxes[:, 2], middle])[kept]
     channels = _channels(gaps, spans, rules[:, [0, 2, 1]] / unit)
-    crossings = [_crossing(gaps, channel) for channel in channels]
-    is_open = np.any([np.zeros(len(gaps), bool), *crossings], axis=0)
+    crossings = _crossing(gaps, channels)
+    for crossing in crossings:
+        crossing[_word_spaces(gaps, np.flatnonzero(crossing))] = False
+    is_open = crossings.any(axis=0)
 
     cell = _chains(before[~is_open], after[~is_open], len(boxes))
     left, right = np.full(len(boxes), np.inf), np.zeros(len(boxes))
@@ -58,19 +62,20 @@ def join(phrases: Phrases, kept: Array, is_cut: Array, rules: Floats, unit: floa
         stub = sides[np.argmin(usual)]
         if min(usual) < STUB * max(usual) and runs_off[stub].mean() > 0.5:
             is_gutter[at] = True
-            is_facing |= np.sign(boxes[:, 0] - channels[at, 0]) == 2 * np.argmin(usual) - 1
-    stays = ~np.any([is_open & False, *(crossings[at] for at in np.flatnonzero(is_gutter))], axis=0)
+            is_facing |= (boxes[:, 0] > channels[at, 0]) == (usual[1] < usual[0])
+    stays = ~crossings[is_gutter].any(axis=0)
     line = _chains(before[stays], after[stays], len(boxes))
     return Joined(np.where(kept & ~is_facing, line, -1), channels[is_gutter] * unit)
 
 
 def _neighbours(phrases: Phrases, kept: Array, unit: float) -> tuple[Ints, Ints]:
-    """Pairs of phrases that follow each other at one height, the closest first."""
+    """Pairs of phrases that follow each other at one height, from the top down."""
     left, _, right, _ = phrases.boxes.T
     size, numbers, offers = np.maximum(phrases.size, unit), np.flatnonzero(kept), []
     for some in _batches(numbers, len(numbers)):
         at = some[:, None]
-        gap, step = left[numbers] - right[at], np.abs(phrases.ends[numbers, 0] - phrases.ends[at, 1])
+        gap = left[numbers] - right[at]
+        step = np.abs(phrases.levels[numbers, 0] - phrases.levels[at, 1])
         larger = np.maximum(size[at], size[numbers])
         on_ridge = (phrases.ridge[at] == phrases.ridge[numbers]) & (step < 2 * LEVEL * larger)
         fits = (on_ridge | (step < LEVEL * larger)) & (gap > -larger)
@@ -80,7 +85,8 @@ def _neighbours(phrases: Phrases, kept: Array, unit: float) -> tuple[Ints, Ints]
         offers.append(np.column_stack([some, numbers[best], cost.min(axis=1)]))
     offered = np.concatenate(offers)
     offered = offered[np.argsort(offered[:, 2])][: np.isfinite(offered[:, 2]).sum()]
-    before, after = offered[np.unique(offered[:, 1], return_index=True)[1], :2].astype(int).T
+    taken = offered[np.unique(offered[:, 1], return_index=True)[1], :2].astype(int)
+    before, after = taken[np.argsort(phrases.middle[taken[:, 1]])].T
     return before, after
 
 
@@ -93,17 +99,22 @@ def _channels(gaps: Floats, spans: Floats, rules: Floats) -> Floats:
     places = gaps[:, 1] - GAP / 2, gaps[:, :2].mean(axis=1), gaps[:, 0] + GAP / 2
     probes = np.column_stack([np.concatenate(places), np.tile(gaps[:, 2], len(places))])
     left, right, level = np.concatenate([spans, rules]).T
-    found: dict[bytes, tuple[float, float, float]] = {}
+    rows = np.concatenate([[-np.inf], np.sort(spans[:, 2]), [np.inf]])
+    voids = np.concatenate([rows[:1], rows[:-1][np.diff(rows) > VOID][1:] + 2 * PITCH, rows[-1:]])
+    found: dict[bytes, Floats] = {}
     for some in _batches(probes, len(level)):
         x, y = some.T[:, :, None]
         blocks = (left < x + GAP / 4) & (right > x - GAP / 4)
         tops = np.where(blocks & (level <= y), level, -np.inf).max(axis=1)
         bottoms = np.where(blocks & (level > y), level, np.inf).min(axis=1)
-        for channel in np.column_stack([x, tops, bottoms])[bottoms - tops > 2 * PITCH]:
-            key = np.packbits(_crossing(gaps, channel)).tobytes()
-            if key not in found and _is_by_design(gaps[_crossing(gaps, channel)], spans, channel):
-                found[key] = channel
-    return np.array(list(found.values())).reshape(-1, 3)
+        tops = np.maximum(tops, voids[np.searchsorted(voids, y[:, 0]) - 1])
+        bottoms = np.minimum(bottoms, voids[np.searchsorted(voids, y[:, 0])])
+        channels = np.column_stack([x, tops, bottoms])[bottoms - tops > 2 * PITCH]
+        for channel, crossing in zip(channels, _crossing(gaps, channels), strict=True):
+            if crossing.any():
+                found.setdefault(np.packbits(crossing).tobytes(), channel)
+    kept = [c for c in found.values() if _is_by_design(gaps[_crossing(gaps, c)], spans, c)]
+    return np.array(kept).reshape(-1, 3)
 
 
 def _is_by_design(gaps: Floats, spans: Floats, channel: Floats) -> bool:
@@ -111,7 +122,7 @@ def _is_by_design(gaps: Floats, spans: Floats, channel: Floats) -> bool:
     x, top, bottom = channel
     beside = spans[(spans[:, 2] > top + 1) & (spans[:, 2] < bottom - 1)]
     sides = beside[beside[:, 1] < x], beside[beside[:, 0] > x]
-    if not (len(gaps) and len(sides[0]) and len(sides[1])):
+    if min(map(len, sides)) < EVIDENCE / 2:
         return False
     lines = min(1 + (np.diff(np.sort(side[:, 2])) > 1).sum() for side in sides)
     edges = sides[0][:, 1] - np.median(gaps[:, 0]), sides[1][:, 0] - np.median(gaps[:, 1])
@@ -120,13 +131,25 @@ def _is_by_design(gaps: Floats, spans: Floats, channel: Floats) -> bool:
     return bool(lines + aligned >= EVIDENCE + CAPPED * caps)
 
 
-def _crossing(gaps: Floats, channel: Floats) -> Array:
-    (left, right, y), (x, top, bottom) = gaps.T, channel
+def _crossing(gaps: Floats, channels: Floats) -> Array:
+    """Which gaps a channel runs through, or a row of that for each of several."""
+    (left, right, y), (x, top, bottom) = gaps.T, channels.T[..., None]
     return np.asarray((left < x) & (right > x) & (y > top) & (y < bottom))
 
 
+def _word_spaces(gaps: Floats, crossed: Ints) -> Ints:
+    """A channel may run on by chance into the line that closes it."""
+    if len(crossed) < 3:
+        return crossed[:0]
+    ends, inner = crossed[[0, -1]], crossed[[1, -2]]
+    is_aligned = (np.abs(gaps[ends] - gaps[inner])[:, :2] < 2 * ALIGNED).any(axis=1)
+    width = gaps[:, 1] - gaps[:, 0]
+    return np.asarray(ends[~is_aligned & (width[ends] < np.maximum(2 * GAP, width[inner] / 4))])
+
+
 def _is_prose(widths: Floats) -> bool:
-    return bool(np.median(widths) > max(PROSE, FULL * np.percentile(widths, 85)))
+    """Each line is held against its neighbours, since a column narrows beside a picture."""
+    return bool(np.mean(widths > np.maximum(PROSE, FULL * maximum_filter1d(widths, 5))) > 0.5)
 
 
 def _chains(before: Ints, after: Ints, count: int) -> Ints:

@@ -39,6 +39,11 @@ class Mesh:
         columns = np.append(0, np.maximum(lengths.round(), 1).astype(int).cumsum())
         return cls(centre - down, centre + down, columns, rows)
 
+    @property
+    def step(self) -> float:
+        """The image's pixels for each of the strip's."""
+        return float(np.hypot(*(self.bottom - self.top)[0]) / self.rows)
+
     def sample(self, image: Image.Image, resample: Image.Resampling, fill: int) -> Array:
         corners = np.hstack([self.top[:-1], self.bottom[:-1], self.bottom[1:], self.top[1:]])
         boxes = [(left, 0, right, self.rows) for left, right in pairwise(self.columns.tolist())]
@@ -54,8 +59,7 @@ class Scan:
         self._reduced = {1: Image.fromarray(grey)}
 
     def cut(self, mesh: Mesh) -> Strip:
-        step = np.hypot(*(mesh.bottom - mesh.top)[0]) / mesh.rows
-        factor = 1 << int(np.log2(max(step + 0.25, 1)))
+        factor = 1 << int(np.log2(max(mesh.step + 0.25, 1)))
         if factor not in self._reduced:
             self._reduced[factor] = self._reduced[1].reduce(factor)
         small = replace(mesh, top=mesh.top / factor, bottom=mesh.bottom / factor)
@@ -72,7 +76,7 @@ def painted(strip: Strip, unwanted: Array) -> Strip:
     """With those pixels in the shade of the paper near them."""
     step = max(len(strip.pixels) // 12, 1)
     sample = np.sort(strip.pixels[::step, ::step], axis=0)
-    paper = ndimage.median_filter(sample[int(PAPER * len(sample))], 2 * len(sample), mode="reflect")
+    paper = ndimage.median_filter(sample[int(PAPER * len(sample))], 2 * len(sample), mode="nearest")
     paper = paper.repeat(step)[: unwanted.shape[1]]
     return replace(strip, pixels=np.where(unwanted, paper, strip.pixels))
 

@@ -11,14 +11,14 @@ from scipy import ndimage
 from unpaired.core.arrays import Array, Floats
 from unpaired.engines.glyphs.components import Components
 
-GLANCE = 1_500_000  # pixels at which a page is first seen: a book page at 150 dots an inch
+GLANCE = 1_000_000  # the most pixels at which a page is first seen; enough for a book's type
 MOST_PIXELS = 10_000_000  # at which small type is seen again, which bounds the memory
 SMALLEST = 6.0  # pixels of letter size, below which lines run together
 SPECK = 3  # pixels; anything thinner tells nothing of the size of the writing
 SLENDER = 15  # the ratio of its sides past which a component is a rule, not a word
 HOLLOW = 0.04  # the share of its box below which a component is a frame
 LARGE = 8  # letter sizes, past which a component is left out of the measurements
-SAMPLE = 8000  # pixels of ink, which are enough to tell an angle
+SAMPLE = 6000  # pixels of ink, which are enough to tell an angle
 SKEWS = np.radians(np.arange(-30, 31, 3))
 FINER = np.radians(np.arange(-2, 2.1, 0.2))
 SHORT, LONG = 12, 45  # letter sizes over which a line is straight: by any hand, and in print
@@ -55,11 +55,21 @@ class Ink:
         mask, matrix = _turned(mask, angle)
         return cls(mask, unit, factor * matrix, is_light)
 
+    @property
+    def step(self) -> float:
+        """The scan's pixels for each of these."""
+        return float(np.hypot(*self.matrix[0, :2]))
+
     def in_scan(self, points: Floats) -> Floats:
         return np.asarray(points @ self.matrix[:, :2].T + self.matrix[:, 2])
 
     def from_scan(self, points: Floats) -> Floats:
         return np.asarray((points - self.matrix[:, 2]) @ np.linalg.inv(self.matrix[:, :2]).T)
+
+
+def weighted_median(values: Array, weights: Array) -> float:
+    order = np.argsort(values)
+    return float(values[order][np.searchsorted(weights[order].cumsum(), weights.sum() / 2)])
 
 
 def _at_a_fit_scale(image: Image.Image) -> tuple[int, Array, Components, float]:
@@ -83,11 +93,7 @@ def _is_compact(found: Components) -> Array:
 def _letter_size(found: Components) -> float:
     """The shorter side of a usual component, which is the same however the page is turned."""
     thin, long = np.sort(found.boxes[:, 2:] - found.boxes[:, :2])[_is_compact(found)].T
-    if not len(thin):
-        return 0.0
-    order = np.argsort(thin)
-    weights = np.minimum(long, LARGE * np.median(long))[order].cumsum()
-    return float(thin[order][np.searchsorted(weights, weights[-1] / 2)])
+    return weighted_median(thin, np.minimum(long, LARGE * np.median(long))) if len(thin) else 0.0
 
 
 def _profiles(x: Array, y: Array, angle: float, width: float, step: float) -> Array:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import ndimage
 
 from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.tasks.read.layout.ink import weighted_median
 
 LETTER = 0.55  # the least height of a letter, which stops and accents lack
 RULE_ACROSS = 12.0  # an unbroken run that is longer than the head stroke of a Devanagari word
@@ -18,7 +19,11 @@ RULE_DOWN = 7.0  # and one that is taller than the stems of a title
 PICTURE = 6.0  # the least height of a picture, and the most of a letter in a title
 HEAVY = 1.8  # times the usual stroke: a blot or a border, if it is large too
 DENSE = 0.27  # the share of its box that a picture fills, and lines that touch do not
+BAR = 8  # the ratio of its sides past which a tall stroke is a piece of a border
+TANGLE = 5.0  # the least side of a drawing, and more than the height of any word
+SPARSE = 0.06  # the share of its box that a drawing fills, and a frame or a flourish does not
 INITIAL = 2.8, 16.0  # the heights of an initial: above any capital, up to six lines
+TOWERS = 1.5  # times the height of a tall letter, which no letter of the same hand has
 BOLD = 1.2  # times the usual stroke, which an initial has and a flourish has not
 
 
@@ -71,30 +76,36 @@ class Sorted(NamedTuple):
     """(rules, 4): the boxes of those that run across."""
     blots: Array
     """A mask of the pictures and dark borders."""
+    tangles: Floats
+    """(tangles, 4): the boxes of what may be drawings, or lines of writing that touch."""
 
 
 def sort_ink(mask: Array, unit: float) -> Sorted:
     marks = Marks.of(mask)
     width, height = marks.sides / unit
     letters = (height > LETTER) & (height < PICTURE)
-    stroke = float(np.median(marks.stroke[letters])) if letters.any() else 1.0
-    initials = _initials(marks, unit, stroke)
+    stroke = weighted_median(marks.stroke[letters], marks.area[letters]) if letters.any() else 1.0
+    tall = float(np.percentile(height[letters], 90)) if letters.any() else 1.0  # with an ascender
+    initials = _initials(marks, unit, stroke, tall)
     is_blot = _pictures(marks, unit, stroke)
     for box in initials:
         is_blot |= marks.within(box)
-    blots = _drawn(marks, is_blot, mask.shape)
+    blots = _drawn(marks, is_blot & (height > INITIAL[0]), mask.shape)  # not a heavy rule
     large = _drawn(marks, ~is_blot & ((width > RULE_ACROSS) | (height > RULE_DOWN)), mask.shape)
     across, down = _runs(large, RULE_ACROSS * unit), _runs(large.T, RULE_DOWN * unit).T
     if across.any() or down.any():  # letters that touched a rule come free
-        marks = Marks.of(mask & ~(blots | across | down))
+        marks = Marks.of(mask & ~(_drawn(marks, is_blot, mask.shape) | across | down))
     else:
         marks = marks.only(~is_blot)
     width, height = marks.sides
-    is_dash = (width > PICTURE * unit) & (marks.area < np.maximum(height, 2) * width)
-    is_dash &= (height < LETTER * unit) | (marks.area < 1.3 * marks.stroke * width)
-    is_bar = (height > INITIAL[0] * unit) & (width < LETTER * unit) & (height > 8 * width)
+    is_single = marks.area < 1.3 * marks.stroke * width  # a word goes up and down as well
+    is_dash = (width > PICTURE * unit) & (is_single | (height < LETTER * unit))
+    is_bar = (height > max(INITIAL[0], TOWERS * tall) * unit) & (height > BAR * width)
+    is_bar &= width < LETTER * unit
     rules = Marks.of(across).boxes if across.any() else np.empty((0, 4))
-    return Sorted(marks.only(~(is_dash | is_bar)), initials, rules, blots)
+    is_tangle = np.minimum(width, height) > max(TANGLE, 2.5 * tall) * unit
+    is_tangle &= marks.area > SPARSE * width * height
+    return Sorted(marks.only(~(is_dash | is_bar)), initials, rules, blots, marks.boxes[is_tangle])
 
 
 def boxes_of(x: Array, y: Array, group: Ints, count: int) -> Floats:
@@ -121,11 +132,11 @@ def _pictures(marks: Marks, unit: float, stroke: float) -> Array:
     return np.asarray(found)
 
 
-def _initials(marks: Marks, unit: float, stroke: float) -> Floats:
+def _initials(marks: Marks, unit: float, stroke: float, tall: float) -> Floats:
     """The boxes of large, bold letters that have nothing before them and small ones after."""
     width, height = marks.sides
     is_letter, found = height > LETTER * unit, []
-    is_large = (height > INITIAL[0] * unit) & (height < INITIAL[1] * unit)
+    is_large = (height > max(INITIAL[0], TOWERS * tall) * unit) & (height < INITIAL[1] * unit)
     is_square = (width > height / 4) & (width < 1.6 * height)
     for at in np.flatnonzero(is_large & is_square & (marks.stroke > BOLD * stroke)):
         left, top, right, bottom = marks.boxes[at]

@@ -63,7 +63,10 @@ def _precedence(boxes: Floats, gutters: Floats) -> Array:
     area = (right - left) * (bottom - top)
     surrounds = in_column & in_row & (area[:, None] > area)  # an inset waits for the text around it
     precedes = (in_column & is_above) | (in_row & is_left) | surrounds
+    # A running head or foot is one line that has the top or bottom of the page to itself.
+    is_alone = np.maximum(is_above.sum(axis=0), is_above.sum(axis=1)) == len(boxes) - 1
+    in_columns = ~is_alone | (bottom - top > 2)
     for x, start, stop in gutters:
-        beside = (bottom > start + 1) & (top < stop - 1)
+        beside = in_columns & (bottom > start + 1) & (top < stop - 1)
         precedes |= (beside & (right < x))[:, None] & beside & (left > x)
     return np.asarray(precedes)

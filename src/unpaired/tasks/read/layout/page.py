@@ -6,21 +6,18 @@ import numpy as np
 from PIL import Image
 
 from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.tasks.read.layout.centres import Centre, centre_of
+from unpaired.tasks.read.layout.centres import Centre, centre_of, of_one_type, strip_height
 from unpaired.tasks.read.layout.columns import join
-from unpaired.tasks.read.layout.cutting import HEIGHT, MARGIN, Mesh, Scan, painted
+from unpaired.tasks.read.layout.cutting import MARGIN, Mesh, Scan, painted
 from unpaired.tasks.read.layout.ink import Ink
-from unpaired.tasks.read.layout.marks import sort_ink
+from unpaired.tasks.read.layout.marks import Marks, sort_ink
 from unpaired.tasks.read.layout.order import blocks_in_order
 from unpaired.tasks.read.layout.ridges import Phrases, find_phrases
 from unpaired.tasks.read.layout.sifting import is_writing, stands_alone
 from unpaired.tasks.read.strips import Strip
 
-SAME_SIZE = 1.15  # the ratio to the page's x-height, within which a line's differs by chance
-CAPITALS = 1.7  # and within which a word or two, or a line of capitals, may be of the same type
-FEW_WORDS = 10.0
-FLAT = 0.95  # the share of its ink that a line without ascenders has in its band
-CAP_HEIGHT = 1.5
+RULE = 0.4  # of the page's x-height: a thinner band of ink is no line of writing
+CAP_HEIGHT = 1.5  # that an initial is given
 CLUTTER = -1  # in the map of whose each pixel is, where lines count from 1
 COARSE = 2  # pixels of a strip to each of that map's
 
@@ -32,26 +29,24 @@ def strips_of(grey: Array) -> list[Strip]:
     marks = sort_ink(ink.mask, ink.unit)
     if not (phrases := find_phrases(marks.writing, ink.unit)):
         return []
-    if not (kept := is_writing(phrases, marks.blots, ink.unit)).any():
-        return []
     is_cut = _runs_off(phrases, ink, grey.shape)
+    if not (kept := is_writing(phrases, marks, is_cut, ink.unit)).any():
+        return []
     line, gutters = join(phrases, kept, is_cut, marks.rules, ink.unit)
     line = np.where(stands_alone(phrases, line, ink.unit), line, -1)
     line = np.unique(np.append(-1, line), return_inverse=True)[1][1:]
-    if not (centres := _centres(phrases, line, ink.unit)):
+    if not line.any():
         return []
+    centres = _centres(phrases, line, ink.unit)
 
-    owner = np.where(ink.mask, np.int16(CLUTTER), np.int16(0))
-    is_speck = marks.writing.sides.max(axis=0)[marks.writing.component] < ink.unit
-    owner[marks.writing.y[is_speck], marks.writing.x[is_speck]] = 0
-    whose = line[phrases.phrase]
-    owner[phrases.y, phrases.x] = np.where(whose, whose * phrases.is_sure, owner[phrases.y, phrases.x])
-    owners, scan = Image.fromarray(owner), Scan(255 - grey if ink.is_light else grey)
-    strips = [_cut(scan, ink, owners, at + 1, centre) for at, centre in enumerate(centres)]
+    owners = _owners(ink, marks.writing, phrases, line)
+    scan = Scan(255 - grey if ink.is_light else grey)
+    tall = strip_height(centres.values())
+    strips = [_cut(scan, ink, owners, number, centre, tall) for number, centre in centres.items()]
     for box in marks.initials:
-        if (at := _line_after(box, centres)) is not None:
-            strips[at] = _with_initial(scan, ink, strips[at], box)
-    spans = np.array([(centre.x[0], centre.x[-1], centre.y.mean()) for centre in centres])
+        if (at := _line_after(box, list(centres.values()))) is not None:
+            strips[at] = _with_initial(scan, ink, strips[at], box, tall)
+    spans = np.array([(c.x[0], c.x[-1], c.y.mean()) for c in centres.values()])
     blocks = blocks_in_order(spans / ink.unit, gutters / ink.unit)
     return [replace(strips[at], block=n) for n, block in enumerate(blocks) for at in block]
 
@@ -65,12 +60,13 @@ def upside_down(strips: list[Strip]) -> list[Strip]:
 def _runs_off(phrases: Phrases, ink: Ink, shape: tuple[int, ...]) -> Array:
     """Which phrases end at the edge of the scan."""
     reach = np.array([-1, 1]) * ink.unit / 2
-    ends = ink.in_scan(np.stack([phrases.boxes[:, ::2] + reach, phrases.ends], axis=-1))
+    x, y = np.broadcast_arrays(phrases.boxes[:, ::2] + reach, phrases.middle[:, None])
+    ends = ink.in_scan(np.stack([x, y], axis=-1))
     return np.asarray(((ends < 0) | (ends > shape[::-1])).any(axis=(1, 2)))
 
 
-def _centres(phrases: Phrases, line: Ints, unit: float) -> list[Centre]:
-    """Of the lines numbered from 1, with the page's x-height where their own is no better."""
+def _centres(phrases: Phrases, line: Ints, unit: float) -> dict[int, Centre]:
+    """By line, from 1, with the page's x-height where a line's own is no better."""
     bounds = np.searchsorted(phrases.phrase, np.arange(len(line) + 1))
     centres = []
     for number in range(1, line.max() + 1):
@@ -78,22 +74,26 @@ def _centres(phrases: Phrases, line: Ints, unit: float) -> list[Centre]:
         pixels = np.concatenate([np.arange(bounds[at], bounds[at + 1]) for at in own])
         size = max(np.average(phrases.size[own], weights=np.diff(bounds)[own]), unit)
         centres.append(centre_of(phrases.x[pixels], phrases.y[pixels], size))
-    if not centres:
-        return []
-    lengths = [int(np.ptp(centre.x) / unit) + 1 for centre in centres]
-    usual = float(np.median(np.repeat([centre.height for centre in centres], lengths)))
-    for at, centre in enumerate(centres):
-        is_vague = lengths[at] < FEW_WORDS or centre.in_band > FLAT
-        least, most = (0, CAPITALS) if is_vague else (1 / SAME_SIZE, SAME_SIZE)
-        if least < centre.height / usual < most:
-            centres[at] = centre._replace(height=usual)
-    return centres
+    settled, usual = of_one_type(centres)
+    return {at + 1: settled[at] for at, own in enumerate(centres) if own.height > RULE * usual}
 
 
-def _cut(scan: Scan, ink: Ink, owners: Image.Image, number: int, centre: Centre) -> Strip:
-    height = centre.height * np.hypot(*ink.matrix[0, :2])
+def _owners(ink: Ink, writing: Marks, phrases: Phrases, line: Ints) -> Image.Image:
+    """Each pixel's line, ``CLUTTER``, or 0 for paper and for specks that may be anyone's."""
+    owner = np.where(ink.mask, np.int32(CLUTTER), np.int32(0))
+    is_speck = (writing.sides.max(axis=0) < ink.unit)[writing.component]
+    owner[writing.y[is_speck], writing.x[is_speck]] = 0
+    own = line[phrases.phrase] > 0
+    owner[phrases.y[own], phrases.x[own]] = (line[phrases.phrase] * phrases.is_sure)[own]
+    return Image.fromarray(owner)
+
+
+def _cut(
+    scan: Scan, ink: Ink, owners: Image.Image, number: int, centre: Centre, tall: float
+) -> Strip:
+    height = centre.height * ink.step
     curve = ink.in_scan(np.column_stack([centre.x, centre.y]))
-    strip = scan.cut(mesh := Mesh.along(curve, HEIGHT * height, MARGIN * height))
+    strip = scan.cut(mesh := Mesh.along(curve, tall * height, MARGIN * height))
     columns, rows = -(-mesh.columns // COARSE), -(-mesh.rows // COARSE)
     coarse = Mesh(ink.from_scan(mesh.top), ink.from_scan(mesh.bottom), columns, rows)
     owner = coarse.sample(owners, Image.Resampling.NEAREST, CLUTTER)
@@ -124,10 +124,10 @@ def _line_after(initial: Floats, centres: list[Centre]) -> int | None:
     return min(beside, key=lambda at: centres[at].y[0], default=None)
 
 
-def _with_initial(scan: Scan, ink: Ink, strip: Strip, box: Floats) -> Strip:
+def _with_initial(scan: Scan, ink: Ink, strip: Strip, box: Floats, tall: float) -> Strip:
     """With the initial put in front, at the size and on the baseline of the line's capitals."""
     rows = len(strip.pixels)
-    x_height, height = rows / HEIGHT, round(CAP_HEIGHT * rows / HEIGHT)
+    x_height, height = rows / tall, round(CAP_HEIGHT * rows / tall)
     (left, right), (top, bottom) = box[::2], box[1::2]
     width = max(round((right - left) / (bottom - top) * height), 1)
     edges = [ink.in_scan(np.array([[left, y], [right, y]])) for y in (top, bottom)]

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import ndimage
 
 from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.tasks.read.layout.flow import CELL, density, levelled
 from unpaired.tasks.read.layout.marks import LETTER, Marks, boxes_of
 
-CELL = 1.0, 0.25  # the width and height in which density is counted
 BLUR = 2.2, 0.42  # along a line it bridges word spaces; across, it makes one ridge of a line
 CREST = 0.75  # above and below a ridge, nothing is denser within this
 FAINTEST = 0.03  # of the usual density of a ridge; a digit on its own has several times that
@@ -31,13 +31,17 @@ class Phrases(NamedTuple):
     is_sure: Array
     """Of each pixel: whether it could not as well be of the next line."""
     boxes: Floats
-    ends: Floats
-    """(phrases, 2): the height of its middle at the left and at the right."""
+    levels: Floats
+    """(phrases, 2): the height of its middle at each end, were the page's lines level."""
     size: Floats
     """About its x-height."""
     ridge: Ints
     valley: Floats
     """The density beside its ridge over that on it: near 0 for writing, near 1 in a picture."""
+
+    @property
+    def middle(self) -> Floats:
+        return np.asarray(np.bincount(self.phrase, self.y + 0.5) / np.bincount(self.phrase))
 
 
 def find_phrases(marks: Marks, unit: float) -> Phrases | None:
@@ -45,7 +49,8 @@ def find_phrases(marks: Marks, unit: float) -> Phrases | None:
     is_letter = marks.sides[1] > LETTER * unit
     if not is_letter.any():
         return None
-    ridges, valley = _ridges(_density(column, row, is_letter[marks.component]))
+    row = levelled(column, row, is_letter[marks.component])
+    ridges, valley = _ridges(density(column, row, is_letter[marks.component], BLUR))
     is_distinct = (valley < DISTINCT) & (np.bincount(ridges.ravel()) * CELL[0] > 2 * BLUR[0])
 
     # A ridge counts if it is some letter's main one, or if it is a line that touches the next.
@@ -72,33 +77,25 @@ def find_phrases(marks: Marks, unit: float) -> Phrases | None:
 
     order = np.flatnonzero(line)
     order = order[np.argsort(line[order] * (marks.x.max() + 1) + marks.x[order])]
-    opens = (np.diff(line[order], prepend=0) != 0) | (np.diff(marks.x[order], prepend=0) > GAP * unit)
+    opens = (np.diff(line[order], prepend=0) != 0) | (
+        np.diff(marks.x[order], prepend=0) > GAP * unit
+    )
     x, y, phrase, ridge = marks.x[order], marks.y[order], opens.cumsum() - 1, line[order][opens]
     boxes = boxes_of(x, y, phrase, len(ridge))
-    ends, size = _ends(x, y, phrase, boxes, unit)
-    return Phrases(x, y, phrase, is_sure[order], boxes, ends, size, ridge, valley[ridge])
+    levels, size = _ends(x, row[order] * CELL[1] * unit, phrase, boxes, unit)
+    return Phrases(x, y, phrase, is_sure[order], boxes, levels, size, ridge, valley[ridge])
 
 
-def _density(column: Ints, row: Floats, counted: Array) -> Floats:
-    margin = round(2 * VALLEY / CELL[1])
-    shape = int(row.max()) + margin, column.max() + 1
-    cells, share = (row - 0.5).clip(0).astype(int) * shape[1] + column, (row - 0.5).clip(0) % 1
-    counts = np.bincount(cells, counted * (1 - share), shape[0] * shape[1])
-    counts += np.bincount(cells + shape[1], counted * share, len(counts))
-    sigma = BLUR[1] / CELL[1], BLUR[0] / CELL[0]
-    return np.asarray(ndimage.gaussian_filter(counts.reshape(shape), sigma, mode="constant"))
-
-
-def _ridges(density: Floats) -> tuple[Ints, Floats]:
+def _ridges(ink: Floats) -> tuple[Ints, Floats]:
     """Each cell's ridge, from 1, and each ridge's valley: the shallower of its two."""
-    crest = density == ndimage.maximum_filter1d(density, 2 * round(CREST / CELL[1]) + 1, axis=0)
-    crest &= density > FAINTEST * np.average(density[crest], weights=density[crest])
+    crest = ink == ndimage.maximum_filter1d(ink, 2 * round(CREST / CELL[1]) + 1, axis=0)
+    crest &= ink > FAINTEST * np.average(ink[crest], weights=ink[crest])
     labels, count = ndimage.label(crest | np.roll(crest, 1, axis=0), np.ones((3, 3)))
     rows, columns = np.nonzero(crest)
     ridge, steps = labels[crest], np.arange(round(VALLEY / CELL[1]) + 1)[:, None]
-    padded = np.pad(density, [(0, len(steps)), (0, 0)])
+    padded = np.pad(ink, [(0, len(steps)), (0, 0)])
     sides = [padded[rows + way * steps, columns].min(axis=0) for way in (-1, 1)]
-    on, above, below = (np.bincount(ridge, v, count + 1) for v in (density[crest], *sides))
+    on, above, below = (np.bincount(ridge, v, count + 1) for v in (ink[crest], *sides))
     return labels * crest, np.maximum(above, below) / np.maximum(on, 1e-9)
 
 
@@ -122,12 +119,12 @@ def _pairs(component: Ints, ridge: Ints) -> tuple[Ints, Ints, Ints]:
     return pairs[order] // base, pairs[order] % base, counts[order]
 
 
-def _ends(x: Ints, y: Ints, phrase: Ints, boxes: Floats, unit: float) -> tuple[Floats, Floats]:
+def _ends(x: Ints, y: Floats, phrase: Ints, boxes: Floats, unit: float) -> tuple[Floats, Floats]:
     """The mean height of the ink near each end, and the x-height that its spread suggests."""
     ends, spreads = [], []
     for side in 0, 2:
         near = np.abs(x - boxes[phrase, side]) < 2 * BLUR[0] * unit
-        own, down = phrase[near], y[near] + 0.5
+        own, down = phrase[near], y[near]
         ends.append(np.bincount(own, down) / np.bincount(own))
         spreads.append(np.bincount(own, np.abs(down - ends[-1][own])) / np.bincount(own))
     return np.column_stack(ends), 3 * np.mean(spreads, axis=0)
