@@ -17,7 +17,8 @@ SMALLEST = 6.0  # pixels of letter size, below which lines run together
 SPECK = 3  # pixels; anything thinner tells nothing of the size of the writing
 SLENDER = 15  # the ratio of its sides past which a component is a rule, not a word
 HOLLOW = 0.04  # the share of its box below which a component is a frame
-LARGE = 8  # letter sizes, past which a component is left out of the measurements
+LARGE = 2.5  # letter sizes, past which a component would outweigh the text in the measurements
+WORD = 8  # letters: the most that one component counts for
 SAMPLE = 6000  # pixels of ink, which are enough to tell an angle
 SKEWS = np.radians(np.arange(-30, 31, 3))
 FINER = np.radians(np.arange(-2, 2.1, 0.2))
@@ -93,7 +94,7 @@ def _is_compact(found: Components) -> Array:
 def _letter_size(found: Components) -> float:
     """The shorter side of a usual component, which is the same however the page is turned."""
     thin, long = np.sort(found.boxes[:, 2:] - found.boxes[:, :2])[_is_compact(found)].T
-    return weighted_median(thin, np.minimum(long, LARGE * np.median(long))) if len(thin) else 0.0
+    return weighted_median(thin, np.minimum(long, WORD * np.median(long))) if len(thin) else 0.0
 
 
 def _profiles(x: Array, y: Array, angle: float, width: float, step: float) -> Array:
@@ -116,12 +117,12 @@ def _direction(x: Array, y: Array, size: float) -> float:
         profiles = _profiles(x, y, angle, width * size, size / 4)
         return float(np.square(np.convolve(profiles.ravel(), band)).sum())
 
-    # The cosine keeps a page level that has too little on it to tell.
-    sharp = np.array([[sharpness(a + turn, SHORT) for a in SKEWS] for turn in (0, np.pi / 2)])
-    sharp *= np.cos(SKEWS) ** 4 * [[UPRIGHT], [1]]
-    turns, at = np.unravel_index(sharp.argmax(), sharp.shape)
-    if max(np.ptp(x), np.ptp(y)) < SHORT * size / 3:  # a letter or two have no direction
+    if (extent := max(np.ptp(x), np.ptp(y)) / size) < SHORT / 3:  # a letter or two
         return 0.0
+    sharp = np.array([[sharpness(a + turn, SHORT) for a in SKEWS] for turn in (0, np.pi / 2)])
+    # The less there is to tell by, the likelier it is to be level.
+    sharp *= np.cos(SKEWS) ** (4 + (LONG / extent) ** 2) * [[UPRIGHT], [1]]
+    turns, at = np.unravel_index(sharp.argmax(), sharp.shape)
     return float(max(turns * np.pi / 2 + SKEWS[at] + FINER, key=lambda a: sharpness(a, LONG)))
 
 

@@ -9,14 +9,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import ndimage
+from scipy.sparse.csgraph import connected_components
 
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.tasks.read.layout.ink import weighted_median
 
 LETTER = 0.55  # the least height of a letter, which stops and accents lack
 RULE_ACROSS = 12.0  # an unbroken run that is longer than the head stroke of a Devanagari word
-RULE_DOWN = 7.0  # and one that is taller than the stems of a title
-PICTURE = 6.0  # the least height of a picture, and the most of a letter in a title
+RULE_DOWN = 7.0  # and one that is taller than any stem
+PICTURE = 6.0  # the least height of a picture
 HEAVY = 1.8  # times the usual stroke: a blot or a border, if it is large too
 DENSE = 0.27  # the share of its box that a picture fills, and lines that touch do not
 BAR = 8  # the ratio of its sides past which a tall stroke is a piece of a border
@@ -24,6 +25,8 @@ TANGLE = 5.0  # the least side of a drawing, and more than the height of any wor
 SPARSE = 0.06  # the share of its box that a drawing fills, and a frame or a flourish does not
 INITIAL = 2.8, 16.0  # the heights of an initial: above any capital, up to six lines
 TOWERS = 1.5  # times the height of a tall letter, which no letter of the same hand has
+DISPLAY = 1.5  # times the usual stroke, which a title has and lines that touch have not
+MOST_LARGE = 1000  # letters of titles on a page, which bounds a table of all their pairs
 BOLD = 1.2  # times the usual stroke, which an initial has and a flourish has not
 
 
@@ -62,6 +65,13 @@ class Marks:
         centres = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
         return np.asarray(((centres >= box[:2]) & (centres <= box[2:])).all(axis=1))
 
+    def holder(self, boxes: Floats) -> Ints:
+        """For each component, the number from 1 of a box that it is within, or 0."""
+        found = np.zeros(len(self.boxes), int)
+        for number, box in enumerate(boxes, 1):
+            found[self.within(box) & (self.sides[1] <= box[3] - box[1])] = number
+        return found
+
     def only(self, kept: Array) -> Self:
         own, number = kept[self.component], kept.cumsum() - 1
         pixels = self.x[own], self.y[own], number[self.component[own]]
@@ -72,6 +82,8 @@ class Sorted(NamedTuple):
     writing: Marks
     initials: Floats
     """(initials, 4): their boxes."""
+    titles: Floats
+    """(titles, 4): the boxes of lines of type too large for the page's x-height to serve."""
     rules: Floats
     """(rules, 4): the boxes of those that run across."""
     blots: Array
@@ -86,12 +98,13 @@ def sort_ink(mask: Array, unit: float) -> Sorted:
     letters = (height > LETTER) & (height < PICTURE)
     stroke = weighted_median(marks.stroke[letters], marks.area[letters]) if letters.any() else 1.0
     tall = float(np.percentile(height[letters], 90)) if letters.any() else 1.0  # with an ascender
-    initials = _initials(marks, unit, stroke, tall)
-    is_blot = _pictures(marks, unit, stroke)
-    for box in initials:
-        is_blot |= marks.within(box)
+    titles = _titles(marks, unit, stroke, tall)
+    is_plain = marks.holder(titles) == 0
+    initials = _initials(marks.only(is_plain), unit, stroke, tall)
+    is_blot = (_pictures(marks, unit, stroke) | (marks.holder(initials) > 0)) & is_plain
     blots = _drawn(marks, is_blot & (height > INITIAL[0]), mask.shape)  # not a heavy rule
-    large = _drawn(marks, ~is_blot & ((width > RULE_ACROSS) | (height > RULE_DOWN)), mask.shape)
+    is_large = (width > RULE_ACROSS) | (height > RULE_DOWN)
+    large = _drawn(marks, is_large & is_plain & ~is_blot, mask.shape)
     across, down = _runs(large, RULE_ACROSS * unit), _runs(large.T, RULE_DOWN * unit).T
     if across.any() or down.any():  # letters that touched a rule come free
         marks = Marks.of(mask & ~(_drawn(marks, is_blot, mask.shape) | across | down))
@@ -105,7 +118,9 @@ def sort_ink(mask: Array, unit: float) -> Sorted:
     rules = Marks.of(across).boxes if across.any() else np.empty((0, 4))
     is_tangle = np.minimum(width, height) > max(TANGLE, 2.5 * tall) * unit
     is_tangle &= marks.area > SPARSE * width * height
-    return Sorted(marks.only(~(is_dash | is_bar)), initials, rules, blots, marks.boxes[is_tangle])
+    is_plain = marks.holder(titles) == 0
+    writing = marks.only(~((is_dash | is_bar) & is_plain))
+    return Sorted(writing, initials, titles, rules, blots, marks.boxes[is_tangle & is_plain])
 
 
 def boxes_of(x: Array, y: Array, group: Ints, count: int) -> Floats:
@@ -130,6 +145,22 @@ def _pictures(marks: Marks, unit: float, stroke: float) -> Array:
         if filled[at] > DENSE / 2 and marks.area[is_letter].sum() < 0.1 * marks.area[at]:
             found |= inside
     return np.asarray(found)
+
+
+def _titles(marks: Marks, unit: float, stroke: float, tall: float) -> Floats:
+    """The boxes of rows of three or more large, bold letters."""
+    width, height = marks.sides
+    is_large = (height > max(INITIAL[0], TOWERS * tall) * unit) & (width < 3 * height)
+    is_bold = (marks.stroke > DISPLAY * stroke) & (marks.stroke < height / 3)
+    boxes = marks.boxes[is_large & is_bold][:MOST_LARGE]
+    left, top, right, bottom = boxes.T
+    size = np.minimum.outer(bottom - top, bottom - top)
+    offsets = np.abs([np.subtract.outer(edge, edge) for edge in (top, bottom)])
+    gaps = np.subtract.outer(left, right)
+    is_next = (offsets.min(axis=0) < size / 6) & (offsets.max(axis=0) < 0.7 * size)
+    count, row = connected_components(is_next & (np.maximum(gaps, gaps.T) < 1.2 * size))
+    rows = [boxes[row == at] for at in range(count) if (row == at).sum() > 2]
+    return np.reshape([[*own[:, :2].min(axis=0), *own[:, 2:].max(axis=0)] for own in rows], (-1, 4))
 
 
 def _initials(marks: Marks, unit: float, stroke: float, tall: float) -> Floats:

@@ -29,7 +29,7 @@ def _blocks(spans: Floats) -> list[list[int]]:
     below = []
     for at in range(len(spans)):
         under = np.flatnonzero((y > y[at]) & (left < right[at]) & (right > left[at]))
-        below.append(under[y[under] < y[under].min(initial=np.inf) + 2])
+        below.append(under[y[under] < y[under].min(initial=np.inf) + 1])
     steps = [y[under].min() - y[at] for at, under in enumerate(below) if len(under)]
     reach = LEADING * np.median(steps or [0])
     links = np.array([(a, b) for a, under in enumerate(below) for b in under], int).reshape(-1, 2)

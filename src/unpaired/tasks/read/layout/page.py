@@ -27,7 +27,7 @@ def strips_of(grey: Array) -> list[Strip]:
     if not (ink := Ink.of(grey)):
         return []
     marks = sort_ink(ink.mask, ink.unit)
-    if not (phrases := find_phrases(marks.writing, ink.unit)):
+    if not (phrases := find_phrases(marks.writing, marks.titles, ink.unit)):
         return []
     is_cut = _runs_off(phrases, ink, grey.shape)
     if not (kept := is_writing(phrases, marks, is_cut, ink.unit)).any():

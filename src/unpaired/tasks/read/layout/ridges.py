@@ -44,9 +44,10 @@ class Phrases(NamedTuple):
         return np.asarray(np.bincount(self.phrase, self.y + 0.5) / np.bincount(self.phrase))
 
 
-def find_phrases(marks: Marks, unit: float) -> Phrases | None:
+def find_phrases(marks: Marks, titles: Floats, unit: float) -> Phrases | None:
     column, row = (marks.x / (CELL[0] * unit)).astype(int), (marks.y + 0.5) / (CELL[1] * unit)
-    is_letter = marks.sides[1] > LETTER * unit
+    title = marks.holder(titles)
+    is_letter = (marks.sides[1] > LETTER * unit) & (title == 0)
     if not is_letter.any():
         return None
     row = levelled(column, row, is_letter[marks.component])
@@ -71,7 +72,9 @@ def find_phrases(marks: Marks, unit: float) -> Phrases | None:
     home[strays], home[component[is_main]] = closest, ridge[is_main]
     is_cut = np.isin(marks.component * len(valley) + nearest, component * len(valley) + ridge)
     line = np.where(is_cut, nearest, home[marks.component])
-    is_crossed = np.bincount(component, minlength=len(home)) > 0
+    line = np.where(title[marks.component], title[marks.component] + len(valley) - 1, line)
+    valley = np.append(valley, np.zeros(len(titles)))  # each title counts as a distinct ridge
+    is_crossed = np.bincount(component, minlength=len(home)) + title > 0
     is_clear = np.bincount(marks.component, distance > CLEARLY * further) < marks.area / 2
     is_sure = (is_crossed | is_clear)[marks.component]
 
