@@ -7,7 +7,7 @@ import numpy as np
 
 from unpaired.core.arrays import Array, Floats
 from unpaired.tasks.read.layout.cutting import HEIGHT
-from unpaired.tasks.read.layout.ink import weighted_median
+from unpaired.tasks.read.layout.marks import weighted_median
 
 KNOTS = 3.0  # x-heights between the corners of the curve
 STIFFNESS = 3.0  # against bending, where the ink between two knots pulls with 1

@@ -14,11 +14,14 @@ from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.tasks.read.layout.ridges import GAP, Phrases
 
 LEVEL = 0.85  # of their size: the most by which neighbours in a line differ in height
+ASKEW = 1.35  # and the most for two that have no better partner, which is less than any pitch
 ALIGNED = 0.4  # the most by which the edge of a column wavers from line to line
 EVIDENCE = 8  # lines beside a channel, with aligned ones twice over, that a river seldom has
 CAPPED = 4  # and how many more for each end at which the next line closes it, as a river's does
-PITCH = 4.0  # the most from a line to the next of its paragraph
-VOID = 12.0  # of blank paper right across the page, which ends a channel
+SHORTEST = 8.0  # the least height of a channel
+CLOSE = 1.3  # times the pitch of the lines: the next of the same paragraph is nearer
+LOOSE = 1.6  # times the usual word space of loose writing, within which evidence counts half
+VOID = 9.0  # of blank paper right across the page, which ends a channel
 PROSE = 16.0  # the narrowest column of running text: three or four words
 FULL = 0.7  # of their column, which most lines of prose fill and most cells of a table do not
 NOTE = 8.0  # the narrowest caption or marginal note; less is a number that belongs to its row
@@ -78,9 +81,10 @@ def _neighbours(phrases: Phrases, kept: Array, unit: float) -> tuple[Ints, Ints]
         step = np.abs(phrases.levels[numbers, 0] - phrases.levels[at, 1])
         larger = np.maximum(size[at], size[numbers])
         on_ridge = (phrases.ridge[at] == phrases.ridge[numbers]) & (step < 2 * LEVEL * larger)
-        fits = (on_ridge | (step < LEVEL * larger)) & (gap > -larger)
+        is_level = on_ridge | (step < LEVEL * larger)
+        fits = (is_level | (step < ASKEW * unit)) & (gap > -larger)
         fits &= (left[numbers] > left[at]) & (right[numbers] > right[at])
-        cost = np.where(fits, gap + step, np.inf)
+        cost = np.where(fits, gap + step + ~is_level * PROSE * unit, np.inf)
         best = cost.argmin(axis=1)
         offers.append(np.column_stack([some, numbers[best], cost.min(axis=1)]))
     offered = np.concatenate(offers)
@@ -100,7 +104,7 @@ def _channels(gaps: Floats, spans: Floats, rules: Floats) -> Floats:
     probes = np.column_stack([np.concatenate(places), np.tile(gaps[:, 2], len(places))])
     left, right, level = np.concatenate([spans, rules]).T
     rows = np.concatenate([[-np.inf], np.sort(spans[:, 2]), [np.inf]])
-    voids = np.concatenate([rows[:1], rows[:-1][np.diff(rows) > VOID][1:] + 2 * PITCH, rows[-1:]])
+    voids = np.concatenate([rows[:1], rows[:-1][np.diff(rows) > VOID][1:] + VOID / 2, rows[-1:]])
     found: dict[bytes, Floats] = {}
     for some in _batches(probes, len(level)):
         x, y = some.T[:, :, None]
@@ -109,11 +113,11 @@ def _channels(gaps: Floats, spans: Floats, rules: Floats) -> Floats:
         bottoms = np.where(blocks & (level > y), level, np.inf).min(axis=1)
         tops = np.maximum(tops, voids[np.searchsorted(voids, y[:, 0]) - 1])
         bottoms = np.minimum(bottoms, voids[np.searchsorted(voids, y[:, 0])])
-        channels = np.column_stack([x, tops, bottoms])[bottoms - tops > 2 * PITCH]
+        channels = np.column_stack([x, tops, bottoms])[bottoms - tops > SHORTEST]
         for channel, crossing in zip(channels, _crossing(gaps, channels), strict=True):
             if crossing.any():
                 found.setdefault(np.packbits(crossing).tobytes(), channel)
-    kept = [c for c in found.values() if _is_by_design(gaps[_crossing(gaps, c)], spans, c)]
+    kept = [c for c in found.values() if _is_by_design(gaps, spans, c)]
     return np.array(kept).reshape(-1, 3)
 
 
@@ -124,11 +128,22 @@ def _is_by_design(gaps: Floats, spans: Floats, channel: Floats) -> bool:
     sides = beside[beside[:, 1] < x], beside[beside[:, 0] > x]
     if min(map(len, sides)) < EVIDENCE / 2:
         return False
-    lines = min(1 + (np.diff(np.sort(side[:, 2])) > 1).sum() for side in sides)
-    edges = sides[0][:, 1] - np.median(gaps[:, 0]), sides[1][:, 0] - np.median(gaps[:, 1])
-    aligned = min(max((np.abs(edge) < ALIGNED).sum() for edge in edges), lines)
-    caps = int(beside[:, 2].min() - top < PITCH) + int(bottom - beside[:, 2].max() < PITCH)
-    return bool(lines + aligned >= EVIDENCE + CAPPED * caps)
+    steps = [np.diff(np.sort(side[:, 2])) for side in sides]
+    lines, crossing = 1 + min((step > 1).sum() for step in steps), _crossing(gaps, channel)
+    if lines < EVIDENCE / 2:
+        return False
+    edges = (
+        sides[0][:, 1] - np.median(gaps[crossing, 0]),
+        sides[1][:, 0] - np.median(gaps[crossing, 1]),
+    )
+    evidence = lines + min(max((np.abs(edge) < ALIGNED).sum() for edge in edges), lines)
+    width = gaps[:, 1] - gaps[:, 0]
+    others = width[~crossing & (gaps[:, 2] > top) & (gaps[:, 2] < bottom)]
+    if len(others) > 3 * lines and np.median(width[crossing]) < LOOSE * np.median(others):
+        evidence /= 2
+    close = CLOSE * np.median(steps[0][steps[0] > 1])
+    caps = int(beside[:, 2].min() - top < close) + int(bottom - beside[:, 2].max() < close)
+    return bool(evidence >= EVIDENCE + CAPPED * caps)
 
 
 def _crossing(gaps: Floats, channels: Floats) -> Array:

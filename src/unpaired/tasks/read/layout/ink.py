@@ -9,15 +9,17 @@ from PIL import Image
 from scipy import ndimage
 
 from unpaired.core.arrays import Array, Floats
-from unpaired.engines.glyphs.components import Components
+from unpaired.tasks.read.layout.marks import Marks, weighted_median
+from unpaired.tasks.read.layout.threshold import binarised, is_negative
 
 GLANCE = 1_000_000  # the most pixels at which a page is first seen; enough for a book's type
 MOST_PIXELS = 10_000_000  # at which small type is seen again, which bounds the memory
 SMALLEST = 6.0  # pixels of letter size, below which lines run together
+STROKES = 5  # widths of a stroke that a letter has at least, though faint script is only stems
 SPECK = 3  # pixels; anything thinner tells nothing of the size of the writing
 SLENDER = 15  # the ratio of its sides past which a component is a rule, not a word
 HOLLOW = 0.04  # the share of its box below which a component is a frame
-LARGE = 2.5  # letter sizes, past which a component would outweigh the text in the measurements
+LARGE = 3.5  # letter sizes, past which a component would outweigh the text in the measurements
 WORD = 8  # letters: the most that one component counts for
 SAMPLE = 6000  # pixels of ink, which are enough to tell an angle
 SKEWS = np.radians(np.arange(-30, 31, 3))
@@ -40,19 +42,14 @@ class Ink:
     @classmethod
     def of(cls, grey: Array) -> Self | None:
         """None for a page that has no marks."""
-        factor, small, found, size = _at_a_fit_scale(Image.fromarray(grey))
-        if not size:
+        factor, is_light, small, mask, marks = _at_a_fit_scale(Image.fromarray(grey))
+        if not (size := _letter_size(marks)):
             return None
-        mask, sides = found.labels > 0, found.boxes[:, 2:] - found.boxes[:, :2]
-        is_writing = _is_compact(found) & (sides.min(axis=1) < LARGE * size)
-        y, x = np.divmod(np.flatnonzero(mask), mask.shape[1])
-        kept = is_writing[found.labels[y, x] - 1]
-        y, x = y[kept], x[kept]
-        angle = _direction(x, y, size)
-        unit = _x_height(x, y, angle, size)
-        shade = np.median(small[y, x])
-        is_light = bool(small[y, x].mean() > _around(small, y, x, size).mean())
-        mask |= _solid(small > shade if is_light else small <= shade, unit)
+        size = max(size, STROKES * np.median(marks.stroke[_is_compact(marks)]))
+        text = marks.only(_is_compact(marks) & (marks.sides.min(axis=0) < LARGE * size))
+        angle = _direction(text.x, text.y, size)
+        unit = _x_height(text.x, text.y, angle, size)
+        mask |= _solid(small <= np.median(small[text.y, text.x]), unit)
         mask, matrix = _turned(mask, angle)
         return cls(mask, unit, factor * matrix, is_light)
 
@@ -68,32 +65,28 @@ class Ink:
         return np.asarray((points - self.matrix[:, 2]) @ np.linalg.inv(self.matrix[:, :2]).T)
 
 
-def weighted_median(values: Array, weights: Array) -> float:
-    order = np.argsort(values)
-    return float(values[order][np.searchsorted(weights[order].cumsum(), weights.sum() / 2)])
-
-
-def _at_a_fit_scale(image: Image.Image) -> tuple[int, Array, Components, float]:
-    """The factor of reduction, the pixels and components there, and the size of a letter."""
+def _at_a_fit_scale(image: Image.Image) -> tuple[int, bool, Array, Array, Marks]:
+    """The factor of reduction, whether it is a negative, and there its pixels, ink and marks."""
     pixels = image.width * image.height
     factor, least = (math.ceil(math.sqrt(pixels / most)) for most in (GLANCE, MOST_PIXELS))
     while True:
-        small = np.asarray(image.reduce(factor))
-        size = _letter_size(found := Components.of(small))
+        is_light = is_negative(small := np.asarray(image.reduce(factor)))
+        small = 255 - small if is_light else small
+        size = _letter_size(marks := Marks.of(mask := binarised(small)))
         if not 0 < size < SMALLEST or factor == least:
-            return factor, small, found, size
+            return factor, is_light, small, mask, marks
         factor = max(int(factor * size / SMALLEST), least)
 
 
-def _is_compact(found: Components) -> Array:
-    thin, long = np.sort(found.boxes[:, 2:] - found.boxes[:, :2]).T
-    area = np.bincount(found.labels[found.labels > 0])[1:]
-    return np.asarray((thin >= SPECK) & (long < SLENDER * thin) & (area > HOLLOW * thin * long))
+def _is_compact(marks: Marks) -> Array:
+    thin, long = np.sort(marks.sides, axis=0)
+    is_full = marks.area > HOLLOW * thin * long
+    return np.asarray((thin >= SPECK) & (long < SLENDER * thin) & is_full)
 
 
-def _letter_size(found: Components) -> float:
+def _letter_size(marks: Marks) -> float:
     """The shorter side of a usual component, which is the same however the page is turned."""
-    thin, long = np.sort(found.boxes[:, 2:] - found.boxes[:, :2])[_is_compact(found)].T
+    thin, long = np.sort(marks.sides, axis=0)[:, _is_compact(marks)]
     return weighted_median(thin, np.minimum(long, WORD * np.median(long))) if len(thin) else 0.0
 
 
@@ -133,11 +126,6 @@ def _x_height(x: Array, y: Array, angle: float, size: float) -> float:
     overlap = np.minimum.accumulate([rows[lag:] @ rows[:-lag] for lag in lags])
     half = np.interp(-(overlap[0] + overlap[-1]) / 2, -overlap, lags)
     return float(max(2 * half - 1, SPECK))
-
-
-def _around(pixels: Array, y: Array, x: Array, size: float) -> Array:
-    """The pixels a letter's size away, which are mostly paper."""
-    return np.asarray(pixels[(y + int(size)) % len(pixels), (x + int(size)) % pixels.shape[1]])
 
 
 def _solid(dark: Array, unit: float) -> Array:

@@ -10,10 +10,11 @@ from unpaired.tasks.read.layout.centres import Centre, centre_of, of_one_type, s
 from unpaired.tasks.read.layout.columns import join
 from unpaired.tasks.read.layout.cutting import MARGIN, Mesh, Scan, painted
 from unpaired.tasks.read.layout.ink import Ink
-from unpaired.tasks.read.layout.marks import Marks, sort_ink
+from unpaired.tasks.read.layout.marks import Marks
 from unpaired.tasks.read.layout.order import blocks_in_order
 from unpaired.tasks.read.layout.ridges import Phrases, find_phrases
-from unpaired.tasks.read.layout.sifting import is_writing, stands_alone
+from unpaired.tasks.read.layout.sifting import is_writing, paper_of, runs_off, stands_alone
+from unpaired.tasks.read.layout.sorting import sort_ink
 from unpaired.tasks.read.strips import Strip
 
 RULE = 0.4  # of the page's x-height: a thinner band of ink is no line of writing
@@ -29,8 +30,9 @@ def strips_of(grey: Array) -> list[Strip]:
     marks = sort_ink(ink.mask, ink.unit)
     if not (phrases := find_phrases(marks.writing, marks.titles, ink.unit)):
         return []
-    is_cut = _runs_off(phrases, ink, grey.shape)
-    if not (kept := is_writing(phrases, marks, is_cut, ink.unit)).any():
+    grey = 255 - grey if ink.is_light else grey
+    is_cut, paper = runs_off(phrases, ink, grey.shape), paper_of(phrases, ink, grey)
+    if not (kept := is_writing(phrases, marks, is_cut, paper, ink.unit)).any():
         return []
     line, gutters = join(phrases, kept, is_cut, marks.rules, ink.unit)
     line = np.where(stands_alone(phrases, line, ink.unit), line, -1)
@@ -40,7 +42,7 @@ def strips_of(grey: Array) -> list[Strip]:
     centres = _centres(phrases, line, ink.unit)
 
     owners = _owners(ink, marks.writing, phrases, line)
-    scan = Scan(255 - grey if ink.is_light else grey)
+    scan = Scan(grey)
     tall = strip_height(centres.values())
     strips = [_cut(scan, ink, owners, number, centre, tall) for number, centre in centres.items()]
     for box in marks.initials:
@@ -55,14 +57,6 @@ def upside_down(strips: list[Strip]) -> list[Strip]:
     """The strips of the same page turned by a half, whose reading order is the reverse."""
     last = max((strip.block for strip in strips), default=0)
     return [replace(strip.upside_down(), block=last - strip.block) for strip in reversed(strips)]
-
-
-def _runs_off(phrases: Phrases, ink: Ink, shape: tuple[int, ...]) -> Array:
-    """Which phrases end at the edge of the scan."""
-    reach = np.array([-1, 1]) * ink.unit / 2
-    x, y = np.broadcast_arrays(phrases.boxes[:, ::2] + reach, phrases.middle[:, None])
-    ends = ink.in_scan(np.stack([x, y], axis=-1))
-    return np.asarray(((ends < 0) | (ends > shape[::-1])).any(axis=(1, 2)))
 
 
 def _centres(phrases: Phrases, line: Ints, unit: float) -> dict[int, Centre]:

@@ -10,7 +10,8 @@ from scipy import ndimage
 
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.tasks.read.layout.flow import CELL, density, levelled
-from unpaired.tasks.read.layout.marks import LETTER, Marks, boxes_of
+from unpaired.tasks.read.layout.marks import Marks, boxes_of
+from unpaired.tasks.read.layout.sorting import LETTER
 
 BLUR = 2.2, 0.42  # along a line it bridges word spaces; across, it makes one ridge of a line
 CREST = 0.75  # above and below a ridge, nothing is denser within this
