@@ -12,8 +12,9 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.nn import functional
 
 from recogniser.fonts import faces
@@ -31,10 +32,10 @@ RATE = 0.015
 DECAY = 0.02
 
 
-def batches(typesetter: Typesetter) -> Iterator[list[tuple[Tensor, list[str]]]]:
+def batches(typesetter: Typesetter) -> Iterator[list[tuple[np.ndarray, list[str]]]]:
     scripts, pool = [s for s, lines in BATCH.items() for _ in range(lines)], deque(maxlen=POOL)
     while True:
-        pool.append([(torch.tensor(ink), text) for ink, text in map(typesetter.line, scripts)])
+        pool.append(list(map(typesetter.line, scripts)))
         yield pool[-1]
         for _ in range(USES - 1):
             yield [typesetter.rng.choice(pool)[at] for at in range(len(scripts))]
@@ -53,7 +54,7 @@ def train(typesetter: Typesetter, steps: int, out: Path) -> None:
     nn.init.constant_(network.head.bias, 0)
     optimiser, mean = Muon(network, DECAY), 0.0
     for step, batch in zip(range(1, steps + 1), batches(typesetter), strict=False):
-        ink = distorted(torch.stack([ink for ink, _ in batch]) / 255)
+        ink = distorted(np.stack([ink for ink, _ in batch]))
         texts, loss = iter(text for _, text in batch), torch.zeros(())
         for script, logits in zip(BATCH, network(ink).split([*BATCH.values()]), strict=True):
             targets = [list(map(alphabets[script].index, next(texts))) for _ in logits]

@@ -18,6 +18,11 @@ from unpaired.ui.delivery import Delivery
 )
 @click.option("--independent", is_flag=True, help="The items are not a sequence: judge each alone.")
 @options.of_sequences
+@options.line_images
+@options.formats(
+    [*options.AUDIO_FORMATS, *options.PAGE_FORMATS],
+    "Of audio's annotations [default: csv], or to write beside a page's text [default: hocr].",
+)
 @options.output(
     "Write the result here: .npy, .csv, .tsv or .txt; for pages or audio, a folder.",
     options.FILE_OR_FOLDER,

@@ -37,21 +37,26 @@ class Channel(NamedTuple):
     case: Ints
     case_log_probs: Floats
     """(9, 3): of a class's case, after the cases of the two before it."""
-    bonus: Floats
-    """For each class, outside the language model's weight."""
     space: int
     """The class of the word space."""
 
 
 @kernel
 def beam_search(
-    log_probs: Array, prior: Automaton, own: Automaton, share: float, weight: float, via: Channel
+    log_probs: Array,
+    bonus: Floats,
+    prior: Automaton,
+    own: Automaton,
+    share: float,
+    weight: float,
+    via: Channel,
 ) -> tuple[Ints, Ints, Array, float]:
     """The best path's spellings and their frames, the chance that each class starts at each
     frame, and the log of the lattice's total.
 
-    A path scores the network's ``log_probs``, (frames, classes), plus ``weight`` times its
-    log-probability in a mixture where the document's ``own`` model has this ``share``.
+    A path scores the network's ``log_probs``, (frames, classes), each class's ``bonus``, and
+    ``weight`` times its log-probability in a mixture where the document's ``own`` model has this
+    ``share``.
     """
     frames = len(log_probs)
     paths, fresh = np.zeros((frames + 1) * BEAM_WIDTH, _PATH), np.zeros(_SLOTS, _PATH)
@@ -75,13 +80,13 @@ def beam_search(
             old = paths[at]
             for c in tried:
                 goes_on = c == BLANK or c == old.last
-                if old.score + row[c] + (0 if goes_on else via.bonus[c]) < best - BEAM_NATS:
+                if old.score + row[c] + (0 if goes_on else bonus[c]) < best - BEAM_NATS:
                     continue
                 mine, cases, own_log_prob, fixed = old.own, old.cases, 0.0, 0.0
                 if not goes_on:
                     mine, own_log_prob = step(own.states, own.arcs, old.own, via.own[c])
                     cases = old.cases % 3 * 3 + via.case[c]
-                    fixed = via.bonus[c] + weight * via.case_log_probs[old.cases, via.case[c]]
+                    fixed = bonus[c] + weight * via.case_log_probs[old.cases, via.case[c]]
                 for s in range(-1, 0) if goes_on else range(via.first[c], via.first[c + 1]):
                     state, gain = old.prior, row[c] + fixed
                     if not goes_on:
@@ -91,7 +96,7 @@ def beam_search(
                     score = old.score + gain
                     if score < best - BEAM_NATS or used - begun == _SLOTS:
                         continue
-                    best, key = max(best, score), (((state << 24) + mine) << 12) + c * 9 + cases
+                    best, key = max(best, score), (((state << 24) + mine) << 13) + c * 9 + cases
                     cell = key % (len(table) - 1)
                     while table[cell] >= 0 and keys[table[cell]] != key:
                         cell = (cell + 1) % len(table)

@@ -1,7 +1,7 @@
 """The flags that commands share, so that each means the same everywhere."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,8 @@ FILE_OR_STDIN = click.Path(exists=True, dir_okay=False, allow_dash=True, path_ty
 TARGET = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(path_type=Path)
+AUDIO_FORMATS = "csv", "audacity", "raven", "textgrid"
+PAGE_FORMATS = "txt", "hocr", "alto", "page", "pdf"
 
 
 def number(flag: str, meaning: str, least: int = 1, default: Any = None) -> Callable[[Any], Any]:
@@ -42,6 +44,7 @@ cluster_address = click.option(
     "--cluster", metavar="ADDRESS", help="Share the work among the workers of this Dask scheduler."
 )
 quiet = click.option("--quiet", is_flag=True, help="Show no progress or summary.")
+line_images = click.option("--lines", is_flag=True, help="Each image is one line of writing.")
 
 
 def _use_encoding(context: click.Context, _: click.Parameter, name: str | None) -> None:
@@ -60,6 +63,17 @@ encoding = click.option(
 
 def output(meaning: str, kind: click.Path = TARGET) -> Callable[[Any], Any]:
     return click.option("-o", "--output", type=kind, help=meaning)
+
+
+def formats(choices: Sequence[str], meaning: str) -> Callable[[Any], Any]:
+    return click.option("--format", type=click.Choice(choices), multiple=True, help=meaning)
+
+
+def among(formats: Sequence[str], choices: Sequence[str], when: str) -> Sequence[str]:
+    """Those of ``apply``'s formats that suit its model."""
+    if others := [name for name in formats if name not in choices]:
+        tell(f"--format {others[0]} has no effect {when}; choose from {', '.join(choices)}.")
+    return [name for name in formats if name in choices]
 
 
 def cluster(command: Callable[..., None]) -> Callable[..., None]:
@@ -91,13 +105,6 @@ def of_sequences(command: Callable[..., None]) -> Callable[..., None]:
             "--initial",
             type=EXISTING_FILE,
             help="Another model's probabilities, a row for each item, to improve on.",
-        ),
-        click.option(
-            "--format",
-            type=click.Choice(["csv", "audacity", "raven", "textgrid"]),
-            default="csv",
-            show_default=True,
-            help="Of the annotation files, for audio.",
         ),
     ]
     for flag in reversed(flags):

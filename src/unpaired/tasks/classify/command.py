@@ -22,6 +22,7 @@ APPLY_TAKES = {"jobs", "device", "independent", "sequence", "group", "ignore", "
     help="A language code, a saved prior, or a file or folder of example outputs.",
 )
 @options.of_sequences
+@options.formats(options.AUDIO_FORMATS, "Of the annotation files, for audio. [default: csv]")
 @click.option("--unknown", is_flag=True, help="Label as unknown any class that the prior lacks.")
 @click.option(
     "--labels",

@@ -1,5 +1,6 @@
 """A classifier's items on their way in and its labels on their way out, for the commands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -33,7 +34,7 @@ class Source:
         path: Path,
         delivery: Delivery,
         others: list[Path | None],
-        format: str,
+        format: Sequence[str],
         prior: Path | None = None,
         state: "State | None" = None,
         **columns: Any,
@@ -43,11 +44,12 @@ class Source:
         Outputs that could not be written, or would replace ``others``, are refused first.
         """
         sources = [path, prior, *others]
+        chosen = ["csv", *options.among(format, options.AUDIO_FORMATS, "on a classifier")][-1]
         if not is_audio(path):
             options.no_effect(["format"], "except on audio")
             delivery.check(SUFFIXES, sources)
             features = state.features if state else ()
-            return cls(items.read(path, delivery, features=features, **columns), None, format)
+            return cls(items.read(path, delivery, features=features, **columns), None, chosen)
 
         from unpaired.tasks.classify.audio.recordings import Recordings
 
@@ -57,10 +59,10 @@ class Source:
         options.check_targets([delivery.save, delivery.report], sources)
         recordings = Recordings.read(path, state.audio if state else None, prior, delivery.tell)
         if delivery.output:
-            recordings.check_output(delivery.output, format, sources)
+            recordings.check_output(delivery.output, chosen, sources)
         else:
             options.no_effect(["format"], "without -o")
-        return cls(ItemFile(recordings.items, [], [], None, {}), recordings, format)
+        return cls(ItemFile(recordings.items, [], [], None, {}), recordings, chosen)
 
     def deliver(
         self, model: "SequenceClassifier", inference: "Inference", delivery: Delivery

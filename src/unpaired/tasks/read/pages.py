@@ -1,73 +1,65 @@
-"""One page's way from pixels to text, and what can go wrong on it."""
+"""What became of a page, and the work on many."""
 
-from collections.abc import Callable, Iterator
-from itertools import product
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from unpaired.core.alphabet import DOUBT
-from unpaired.core.arrays import Array, Floats, Ints
-from unpaired.core.errors import InputError
+from unpaired.core.estimator import Contents
 from unpaired.core.parallel import CLUSTER, spread
-from unpaired.engines.glyphs.components import Components
-from unpaired.engines.substitution.infill import LINE_END, NOTHING
+from unpaired.core.report import Finding, Report, grade, listed
 from unpaired.io.scans import Page
-from unpaired.tasks.read.glyphs.casing import quotes_of
-from unpaired.tasks.read.glyphs.decoding import Decoded, at_body_size, decode, posteriors
-from unpaired.tasks.read.glyphs.font import Font
-from unpaired.tasks.read.glyphs.segments import Segments, segments_of
-from unpaired.tasks.read.transcripts import Glyph, Line, Transcript, box_of
+from unpaired.priors.language import Language
+from unpaired.tasks.read.transcripts import Transcript
 
-SHOWN = 0.5  # a glyph is written as a character only if that is likelier right than wrong
-LEGIBLE = 0.4  # the share of a line with no baseline, or of a page, that must be read to keep it
-FOREIGN = {80: 0.15, 200: 0.4}  # the fit below which a page of so many glyphs is not the language
-
-
-class Scan(NamedTuple):
-    page: Page
-    size: tuple[int, int]
-    segments: Segments | None
-    fault: str = ""
-    """Why the page could not be decoded."""
+NO_TEXT = Finding("not_identified", "No text was found that could be read. Give a page of writing.")
+_GOLDEN = 0.6180339887  # its multiples, less their whole parts, are evenly spread at any length
 
 
 class PageResult(NamedTuple):
     page: Page
     transcript: Transcript
     fault: str = ""
+    """Why the page could not be decoded."""
     fit: float = 0.0
     """About 1 for prose, and 0 or less for letters in no order."""
     glyphs: int = 0
-    doubts: int = 0
-    marks: int = 0
-    """The components that stand in lines, whether or not they were read."""
+    doubts: float = 0
+    """How many of those are marked as uncertain, or are expected to be wrong."""
+    has_text: bool = False
+    is_foreign: bool = False
+    """Whether it has writing that the reader cannot read."""
     has_columns: bool = False
+    """That were read straight across."""
+
+
+class Reader(Protocol):
+    """What either method learns."""
 
     @property
-    def has_text(self) -> bool:
-        return self.glyphs - self.doubts > LEGIBLE * self.glyphs
+    def language(self) -> Language: ...
 
     @property
-    def is_foreign(self) -> bool:
-        if not self.has_text:
-            return self.marks >= min(FOREIGN)
-        return any(self.glyphs >= glyphs and self.fit < fit for glyphs, fit in FOREIGN.items())
+    def mapping(self) -> dict[int, str]: ...
 
-    @property
-    def hocr(self) -> str:
-        source = self.page.source
-        return self.transcript.hocr(source.name if isinstance(source, Path) else self.page.name)
+    def running_on(self, device: str) -> AbstractContextManager[None]: ...
 
+    def read(self, page: Page, is_line: bool) -> PageResult: ...
 
-Done = TypeVar("Done", Scan, PageResult)
+    def judge(self, pages: list[PageResult]) -> Report: ...
+
+    def contents(self) -> Contents: ...
 
 
-def over_pages(work: Callable[[Page], Done], pages: list[Page], jobs: int) -> Iterator[Done]:
-    """``spread``, for a cluster whose workers have none of our files."""
+Done = TypeVar("Done", bound=Any)
 
-    def pageless(page: Page) -> Done:
+
+def over_pages(work: Callable[[Page], Done], pages: Sequence[Page], jobs: int) -> Iterator[Done]:
+    """``spread``, for a cluster whose workers have none of our files. ``work`` gives a named tuple
+    with the ``page``."""
+
+    def pageless(page: Page) -> Any:
         return work(page)._replace(page=page._replace(source=None))
 
     sent = map(Page.decoded, pages) if CLUSTER.get() else pages
@@ -75,80 +67,19 @@ def over_pages(work: Callable[[Page], Done], pages: list[Page], jobs: int) -> It
         yield done._replace(page=page)
 
 
-def type_size(page: Page) -> float | None:
-    try:
-        return Components.of(page.grey()).size
-    except InputError:
-        return None
+def spread_out(count: int) -> list[int]:
+    """An order of so many pages in which the first few, however many, are from all over."""
+    return np.argsort(np.arange(count) * _GOLDEN % 1).tolist()  # type: ignore[no-any-return]
 
 
-def scan(page: Page, size: float) -> Scan:
-    """``size`` is that of the book's type, or 0 if it has none."""
-    try:
-        grey = page.grey()
-    except InputError as error:
-        return Scan(page, (0, 0), None, str(error))
-    return Scan(page, (grey.shape[1], grey.shape[0]), segments_of(grey, size) if size else None)
-
-
-def read(font: Font | None, source: Page | Scan) -> PageResult:
-    if isinstance(source, Page):
-        source = scan(source, font.size if font else 0)
-    page, size, segments, fault = source
-    blank = PageResult(page, Transcript(page.name, size, []), fault)
-    if not (font and segments):
-        return blank
-    blank = blank._replace(marks=int(segments.is_whole.sum()), has_columns=segments.has_gutter)
-    prior, templates = font.language.in_fold("folded"), font.templates
-    segments = at_body_size(segments, templates)
-    if not len((reading := decode(segments, templates, prior)).group):
-        return blank
-    group, confidence = posteriors(segments, reading, templates, prior)
-    confidence *= np.array([text is not None for text in font.texts])[group]
-    is_letter = np.array([(text or "").isalpha() for text in font.texts])[group]
-    confidence[is_letter & _in_number(reading, is_letter, confidence > SHOWN)] *= SHOWN
-    line = segments.line[reading.segment]
-    legible = np.bincount(line, confidence > SHOWN)[line] / np.bincount(line)[line]
-    kept = segments.tidy[line] | (legible > LEGIBLE)  # any other is part of a picture
-    reading, group, confidence = reading.where(kept), group[kept], confidence[kept]
-    fit = templates.scorer(reading.tokens, prior).fit()
-    transcript = Transcript(page.name, size, _lines(font, segments, reading, group, confidence))
-    doubts = int((confidence <= SHOWN).sum())
-    return blank._replace(transcript=transcript, fit=fit, glyphs=len(group), doubts=doubts)
-
-
-def _in_number(reading: Decoded, is_letter: Array, is_sure: Array) -> Array:
-    """Which glyphs are in a short word that is half unread. Its 1 or 0 may look like a letter."""
-    word = reading.tokens.words
-    unread, letters = (np.bincount(word, these)[word] for these in (~is_sure, is_letter & is_sure))
-    return np.asarray((unread >= letters) & (letters < 3))
-
-
-def _lines(font: Font, page: Segments, reading: Decoded, group: Ints, chance: Floats) -> list[Line]:
-    quotes = quotes_of(font.language.in_fold("cased"))
-    # A double quote's two marks may have been read one by one, as single quotes or as double.
-    doubled = {a + b: quotes['"'][a != quotes["'"][0]] for a, b in product(*[quotes["'"]] * 2)}
-    doubled |= {2 * mark: mark for mark in quotes['"']}
-    lines: list[Line] = []
-    words: list[list[Glyph]] = [[]]
-    for at, after in enumerate(reading.after.tolist()):
-        text = (chance[at] > SHOWN and font.texts[group[at]]) or DOUBT
-        if reading.group[at] == len(font.texts) and not words[-1]:
-            text = text.title()  # a strange shape that starts a word is most often a rare capital
-        if text in quotes:
-            opens = after == NOTHING and not any(glyph.text.isalnum() for glyph in words[-1])
-            text = quotes[text][not opens]
-        box = page.box(reading.segment[at])
-        glyph = Glyph(text, int(reading.group[at]), box, float(chance[at]))
-        if words[-1] and (double := doubled.get(words[-1][-1].text + text)):
-            box = box_of([words[-1].pop(), glyph])
-            glyph = glyph._replace(text=double, group=len(font.texts), box=box)
-        if words[-1] and text.islower() and (last := words[-1][-1]).text.isupper():
-            words[-1][-1] = last._replace(text=last.text.title())  # letters that touch, as in Ki
-        words[-1].append(glyph)
-        if after == LINE_END:
-            lines.append(Line(words, bool(reading.is_joined[at])))
-            words = [[]]
-        elif after != NOTHING:
-            words.append([])
-    return lines
+def skipped(pages: list[PageResult]) -> Iterator[Finding]:
+    yield from (Finding("partial", f"{p.page.label}: {p.fault}.") for p in pages if p.fault)
+    if foreign := [p.page.label for p in pages if p.is_foreign]:
+        allows = grade(False, any(p.has_text and not p.is_foreign for p in pages))
+        text = "Not read, being in another language or typeface, turned, or not print"
+        yield Finding(allows, f"{text}: {listed(foreign, None)}.")
+    if columns := [p.page.label for p in pages if p.has_columns and p.has_text]:
+        text = f"In columns, which were read straight across: {listed(columns)}."
+        yield Finding("partial", f"{text} Use --method network, or crop each.")
+    if empty := [p.page.label for p in pages if not (p.fault or p.has_text or p.is_foreign)]:
+        yield Finding("identified", f"Skipped, with no text: {listed(empty, None)}.")

@@ -20,12 +20,6 @@ class Strip:
     name: str = ""
     """Its id, where PAGE or ALTO XML marked it."""
 
-    @classmethod
-    def whole(cls, grey: Array) -> Self:
-        """An image that is one line."""
-        x = np.arange(grey.shape[1]) + 0.5
-        return cls(grey, np.column_stack([x, 0 * x]), np.column_stack([x, 0 * x + len(grey)]))
-
     def upside_down(self) -> Self:
         top, bottom = self.bottom[::-1], self.top[::-1]
         return replace(self, pixels=self.pixels[::-1, ::-1], top=top, bottom=bottom)
@@ -35,3 +29,8 @@ class Strip:
         nearest = np.asarray(columns, int).clip(0, len(self.top) - 1)
         top, share = self.top[nearest], np.asarray(rows)[..., None] / len(self.pixels)
         return np.asarray(top + share * (self.bottom[nearest] - top))
+
+    def box(self, left: float, top: float, right: float, bottom: float) -> list[int]:
+        """In the scan, round a box in the strip."""
+        corners = self.in_scan(np.array([left, right] * 2), np.array([top, top, bottom, bottom]))
+        return [*map(int, corners.min(axis=0)), *map(int, np.ceil(corners.max(axis=0)))]

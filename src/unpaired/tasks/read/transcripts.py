@@ -76,11 +76,6 @@ class Transcript(NamedTuple):
                 first = first if head else at
                 head += words[-1][:-1] if line.is_joined else words[-1].replace("¬", "-")
 
-    def hocr(self, image: str) -> str:
-        from unpaired.tasks.read.formats.hocr import Page, write  # type: ignore[attr-defined]
-
-        return write(self, Page(image, None)).decode()
-
 
 def spelled(glyphs: list[Glyph]) -> str:
     return "".join(glyph.text for glyph in glyphs)

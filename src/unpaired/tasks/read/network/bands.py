@@ -51,10 +51,12 @@ class Band:
         level = ((1 - share) * upper + share * lower).astype(np.uint8)
         return np.pad(level, [(0, 0), (MARGIN, MARGIN)])
 
-    def in_strip(self, columns: Floats, stretch: float) -> Floats:
-        """Where columns of ``pixels`` came from."""
-        width = self.ink.shape[1]
-        return ((columns - MARGIN) * width / self._columns(stretch)).clip(0, width - 1)
+    def in_strip(self, columns: Array, rows: Array, stretch: float) -> tuple[Floats, Floats]:
+        """Where places in ``pixels`` came from."""
+        height, width = self.ink.shape
+        columns = ((columns - MARGIN) * width / self._columns(stretch)).clip(0, width - 1)
+        rows = self.middle[columns.astype(int)] + (rows - ROWS / 2) * self.spread / SPREAD
+        return columns, rows.clip(0, height)
 
     def _columns(self, stretch: float) -> int:
         return int(np.clip(self.ink.shape[1] * stretch * SPREAD / self.spread, 1, MAX_COLUMNS))

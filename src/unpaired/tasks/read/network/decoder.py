@@ -10,12 +10,14 @@ import numpy as np
 from unpaired.core.alphabet import Alphabet
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.kernels.automaton import Automaton
-from unpaired.kernels.ctc import beam_search
+from unpaired.kernels.ctc import BLANK, beam_search
 from unpaired.priors.compiled import automaton_of
 from unpaired.priors.table import CountTable
 from unpaired.tasks.read.network.orthography import Orthography
 
 LM_WEIGHT = 0.7
+BONUS = 1.8  # nats for each character, or the language model would favour leaving them out
+BALANCE = 0.2  # the weight of a class's rarity, which the network has counted once already
 ORDER = 6
 OWN_SHARE = 0.4  # of the mixture, once the document has given plenty of text
 PLENTY = 5000  # characters, at which it has half of that
@@ -27,11 +29,14 @@ class Reading(NamedTuple):
     classes: Ints
     spellings: Ints
     frames: Ints
-    posteriors: Floats
-    """Of each, given the ink and the language."""
     optical: Floats
-    """And given the ink alone."""
+    """The chance of each, given the ink alone."""
+    posteriors: Floats
+    """And given the ink and the language."""
+    rivals: Floats
+    """How many other characters are expected to start nearer to it than to its neighbours."""
     score: float
+    """The log-likelihood of the line, summed over the readings that were considered."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +45,13 @@ class Decoder:
     texts: Sequence[Ints] = ()
     """The classes of the document's lines. They must not hold a line that is to be decoded, which
     would only confirm itself."""
+    bias: Floats | float = 0.0
+    """Nats for each class."""
 
     @cached_property
     def own(self) -> Automaton:
         channel = self.orthography.channel
-        text = np.concatenate([np.append(text, channel.space) for text in [[0], *self.texts]])
+        text = np.concatenate([np.append(text, channel.space) for text in [[BLANK], *self.texts]])
         alphabet = Alphabet(tuple(range(channel.own.max() + 1)))
         return automaton_of(CountTable.count([channel.own[text]], ORDER, alphabet, jobs=1))
 
@@ -55,12 +62,23 @@ class Decoder:
 
     def __call__(self, log_probs: Array) -> Reading:
         orthography = self.orthography
+        bonus = BONUS + BALANCE * orthography.rarity + self.bias
+        models = orthography.prior.automaton, self.own, self.share, LM_WEIGHT
         spellings, frames, onsets, score = beam_search(
-            log_probs, orthography.prior.automaton, self.own, self.share, LM_WEIGHT, orthography.channel
+            log_probs, bonus, *models, orthography.channel
         )
         classes = orthography.classes[spellings]
         # Paths that agree on a character may start it a frame apart.
         near = frames[:, None] + [-1, 0, 1], classes[:, None]
-        posteriors = np.pad(onsets, [(0, 1), (0, 0)])[near].sum(axis=1).clip(max=1)
-        optical = np.pad(np.exp(log_probs), [(0, 1), (0, 0)])[near].max(axis=1)
-        return Reading(classes, spellings, frames, posteriors, optical, score)
+        around = near[0].clip(0, len(log_probs) - 1), near[1]
+        posteriors = onsets[around].sum(axis=1).clip(max=1)
+        nearest = np.searchsorted((frames[1:] + frames[:-1]) / 2, np.arange(len(onsets)))
+        starting = np.bincount(nearest, onsets[:, BLANK + 1 :].sum(axis=1))[: len(frames)]
+        optical, rivals = np.exp(log_probs[around].max(axis=1)), (starting - posteriors).clip(min=0)
+        return Reading(classes, spellings, frames, optical, posteriors, rivals, score)
+
+
+def best_path(log_probs: Array) -> Ints:
+    """The classes that the network reads with no language."""
+    path = log_probs.argmax(axis=1)
+    return np.asarray(path[(np.diff(path, prepend=BLANK) != 0) & (path != BLANK)])

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from unpaired.core.arrays import Array
+
 # Each is the most that it can be, or a standard deviation, at a strength of 1.
 SLANT = 0.3  # columns for each row
 HEIGHT = 0.15  # as a logarithm
@@ -14,9 +16,9 @@ FADE = 0.25
 GRAIN = 0.08
 
 
-def distorted(ink: Tensor, strength: float = 1.0) -> Tensor:
-    """(lines, rows, columns), slanted, scaled, warped, inked more or less, and soiled."""
-    lines, rows, columns = ink.shape
+def distorted(pixels: Array, strength: float = 1.0) -> Tensor:
+    """(lines, rows, columns) of bytes, from 0 to 1: slanted, scaled, warped, inked and soiled."""
+    ink, (lines, rows, columns) = torch.from_numpy(pixels) / 255, pixels.shape
 
     def each(most: float) -> Tensor:
         return strength * most * (2 * torch.rand(lines, 1, 1) - 1)

@@ -1,4 +1,4 @@
-"""Lines with their supposed text, as windows to train on, with a wildcard where it is in doubt."""
+"""Batches of ink with its supposed text, and their loss."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from unpaired.core.arrays import Array, Ints
 from unpaired.tasks.read.network.bands import ROWS
+from unpaired.tasks.read.network.decoder import Reading
 from unpaired.tasks.read.network.recogniser import STRIDE
 
 COLUMNS = 256  # of a window
@@ -21,35 +22,51 @@ WILDCARD_COST = 0.7  # nats a frame, or it would take the blanks of its neighbou
 class Lesson(NamedTuple):
     pixels: Array
     classes: Ints
-    frames: Ints
 
 
-class Lessons:
-    def __init__(self, lessons: Sequence[Lesson]) -> None:
-        starts = COLUMNS + np.cumsum([0, *(lesson.pixels.shape[1] for lesson in lessons)])
-        margin = np.zeros((ROWS, COLUMNS), np.uint8)
-        self.ribbon = np.hstack([margin, *(lesson.pixels for lesson in lessons), margin])
-        self.classes = np.concatenate([lesson.classes for lesson in lessons])
-        self.columns = np.concatenate(
-            [at + STRIDE * (each.frames + 0.5) for at, each in zip(starts, lessons, strict=False)]
+class Windows:
+    """Lines end to end, to be cut anywhere: every batch has one shape, and no padding.
+
+    Every character is kept, however doubtful. Leaving those out teaches the network to skip them.
+    """
+
+    def __init__(self, pixels: Sequence[Array], readings: Sequence[Reading]) -> None:
+        starts = COLUMNS + np.cumsum([0, *(line.shape[1] for line in pixels[:-1])])
+        self.ribbon = np.pad(np.hstack(pixels), [(0, 0), (COLUMNS, COLUMNS)])
+        self.classes = np.concatenate([each.classes for each in readings])
+        self.centres = np.concatenate(
+            [at + STRIDE * (each.frames + 0.5) for at, each in zip(starts, readings, strict=True)]
         )
-        self.centres = self.columns[self.classes != WILDCARD]
 
-    def windows(self, count: int, rng: np.random.Generator) -> tuple[Tensor, list[Ints]]:
-        """Each is about a character that is known."""
-        lefts = (rng.choice(self.centres, count) - rng.uniform(0.3, 0.7, count) * COLUMNS).astype(int)
-        targets = []
-        for lo, hi in np.searchsorted(self.columns, lefts[:, None] + [EDGE, COLUMNS - EDGE]):
-            target = np.pad(self.classes[lo:hi], 1, constant_values=WILDCARD)
-            targets.append(target[(target != WILDCARD) | (np.diff(target, prepend=0) != 0)])
-        ink = np.stack([self.ribbon[:, left : left + COLUMNS] for left in lefts])
-        return torch.from_numpy(ink) / 255, targets
+    def draw(self, count: int, rng: np.random.Generator) -> tuple[Array, list[Ints]]:
+        lefts = (rng.choice(self.centres, count) - COLUMNS * rng.uniform(0.3, 0.7, count)).astype(
+            int
+        )
+        spans = np.searchsorted(self.centres, lefts[:, None] + [EDGE, COLUMNS - EDGE])
+        targets = [np.pad(self.classes[lo:hi], 1, constant_values=WILDCARD) for lo, hi in spans]
+        return np.stack([self.ribbon[:, left : left + COLUMNS] for left in lefts]), targets
+
+
+def whole_lines(
+    lessons: Sequence[Lesson], windows: int, rng: np.random.Generator
+) -> tuple[Array, list[Ints]]:
+    """About as much ink as so many windows have, from lines whose characters have no places."""
+    usual = np.mean([lesson.pixels.shape[1] for lesson in lessons])
+    drawn = rng.integers(len(lessons), size=max(round(windows * COLUMNS / usual), 2))
+    width = max(lessons[at].pixels.shape[1] for at in drawn)
+    ink = np.zeros((len(drawn), ROWS, -(-(width + STRIDE) // 128) * 128), np.uint8)
+    for row, at, left in zip(ink, drawn, rng.integers(STRIDE, size=len(drawn)), strict=True):
+        row[:, left : left + lessons[at].pixels.shape[1]] = lessons[at].pixels
+    return ink, [lessons[at].classes for at in drawn]
 
 
 def ctc_loss(logits: Tensor, targets: Sequence[Ints]) -> Tensor:
-    """Nats a character."""
-    log_probs = functional.pad(logits.log_softmax(-1), (0, 1), value=-WILDCARD_COST)
+    """Nats a character. It is worked out on the CPU, as CUDA's gradient is not repeatable."""
+    log_probs = functional.pad(logits.log_softmax(-1), (0, 1), value=-WILDCARD_COST).cpu()
     flat = torch.from_numpy(np.concatenate(targets) % log_probs.shape[-1])
-    lengths = [logits.shape[1]] * len(targets), list(map(len, targets))
-    loss = functional.ctc_loss(log_probs.transpose(0, 1), flat, *lengths, 0, "sum", True)
+    frames, lengths = (
+        torch.tensor([logits.shape[1]] * len(targets)),
+        torch.tensor([*map(len, targets)]),
+    )
+    loss = functional.ctc_loss(log_probs.transpose(0, 1), flat, frames, lengths, 0, "sum", True)
     return loss / len(flat)

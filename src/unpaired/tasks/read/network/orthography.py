@@ -7,17 +7,18 @@ is what is written (after Garrette and Alpert-Abrams 2016).
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from unpaired.core.arrays import Floats, Ints
+from unpaired.core.arrays import Array, Floats, Ints
+from unpaired.engines.substitution.infill import FULL_GAIN
 from unpaired.kernels.automaton import GAP
 from unpaired.kernels.ctc import CAPITAL, CASELESS, SMALL, Channel
-from unpaired.kernels.decoding import END
+from unpaired.kernels.decoding import END, letter_log_probs
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import DIGIT, fold, script_of
 from unpaired.priors.forms import in_form
@@ -39,8 +40,8 @@ FAITH = 30.0  # characters' worth of belief in those chances
 RARE = 1e-5  # the share of the prior's text below which a symbol is foreign, or a slip
 # The chance of a capital after two characters, each small, capital or without case.
 CAPITALS = np.array([[0.001, 0.1, 0.06], [0.01, 0.98, 0.6], [0.001, 0.1, 0.3]]).ravel()
-BONUS = 1.6  # nats for each character, or the language model would favour leaving them out
-BALANCE = 0.2  # the weight of a class's rarity, which the network has counted once already
+RAREST = 0.002  # the least share that a class is taken to have
+SURPRISE = -6.0  # the most nats that a name or a slip counts against a text
 
 
 def characters_of(language: Language) -> list[str]:
@@ -97,13 +98,47 @@ class Orthography:
         """Of each spelling."""
         return np.array([number for number, _, _ in self.spellings])
 
-    def refitted(self, used: Iterable[int]) -> Self:
+    @cached_property
+    def is_letter(self) -> Array:
+        return np.array([character[:1].isalpha() for character in self.characters])
+
+    @cached_property
+    def rarity(self) -> Floats:
+        """Of each class in the prior, in nats beyond the usual."""
+        shares = dict(zip(self.prior.alphabet.symbols, self.prior.frequencies, strict=True))
+        own = np.array([shares.get(_folded(character), 0) for character in self.characters])
+        return np.asarray(-np.log(own.clip(min=RAREST)) - self.prior.entropies[0])
+
+    def refitted(self, used: Ints) -> Self:
         """To the spellings that a reading of the document used."""
         counts = Counter[tuple[str, str]]()
-        for spelling, count in Counter(used).items():
+        for spelling, count in Counter(used.tolist()).items():
             number, modern, _ = self.spellings[spelling]
             counts[modern, _folded(self.characters[number])] += count
         return replace(self, counts=counts)
+
+    def gains(self, spellings: Ints) -> Floats:
+        """For each: the nats by which the language's context raises its chance."""
+        letters, log_probs = self._scored(spellings)
+        is_known = letters >= 0
+        log_probs[is_known] -= np.log(self.prior.frequencies[letters[is_known]].clip(min=RAREST))
+        return np.asarray((log_probs * is_known).sum(axis=1).clip(min=SURPRISE))
+
+    def fit(self, classes: Ints, gains: Floats) -> float:
+        """Of a text's letters: about 1 in prose, and 0 or less in no order."""
+        usual = max(FULL_GAIN * float(np.ptp(self.prior.entropies[:3])), 0.1)
+        own = gains[self.is_letter[classes]]
+        return float(own.sum() / max(len(own), 1) / usual)
+
+    def log_prob(self, classes: Ints) -> float:
+        """Of a text that is spelled as the prior's is."""
+        return float(self._scored(self.channel.first[classes])[1].sum())
+
+    def _scored(self, spellings: Ints) -> tuple[Ints, Floats]:
+        letters = self.channel.letters[spellings]
+        log_probs = np.zeros(letters.shape)
+        log_probs[letters != END] = letter_log_probs(self.prior.automaton, letters[letters != END])
+        return letters, log_probs
 
     @cached_property
     def channel(self) -> Channel:
@@ -112,10 +147,10 @@ class Orthography:
         for row, (_, modern, _) in zip(letters, self.spellings, strict=True):
             row[: len(modern)] = [symbols.get(letter, GAP) for letter in modern]
         folds = list(map(_folded, self.characters))
-        cases = [CAPITAL if c.isupper() else SMALL if c.islower() else CASELESS for c in self.characters]
+        cases = [
+            CAPITAL if c.isupper() else SMALL if c.islower() else CASELESS for c in self.characters
+        ]
         case_chances = np.column_stack([1 - CAPITALS, CAPITALS, np.ones(len(CAPITALS))])
-        shares = np.array([self.prior.frequencies[symbols[f]] if f in symbols else 0 for f in folds])
-        rarity = -np.log(shares.clip(min=0.002)) - self.prior.entropies[0]
         return Channel(
             np.searchsorted(self.classes, np.arange(len(folds) + 1)),
             letters,
@@ -123,7 +158,6 @@ class Orthography:
             np.unique(folds, return_inverse=True)[1],
             np.array(cases),
             np.log(case_chances),
-            BONUS + BALANCE * rarity,
             list(self.characters).index(" "),
         )
 

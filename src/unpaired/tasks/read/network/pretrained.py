@@ -12,6 +12,7 @@ from unpaired.nn.weights import rebuilt, weights_of
 from unpaired.tasks.read.network.recogniser import Recogniser
 
 FILE = Path(__file__).with_name("fonts.safetensors")
+UNSEEN = -4.0  # the logit of a class that no font had
 
 
 def composition(characters: Sequence[str], parts: Sequence[str]) -> Array:
@@ -25,11 +26,12 @@ def write(path: Path, network: Recogniser, parts: list[str]) -> None:
     modelfile.write(path, modelfile.Saved("recogniser", {"parts": parts}, halved))
 
 
-def recogniser_of(characters: Sequence[str]) -> tuple[Recogniser, Array]:
-    """A network with these classes, and which of them the fonts had."""
+def recogniser_of(characters: Sequence[str]) -> Recogniser:
+    """A network with these classes. One that no font had starts as a rare one with no shape."""
     with modelfile.read(FILE) as saved:
         parts, weights = saved.meta["parts"], dict(saved.arrays)
     made_of = composition([c.replace("ſ", "s") for c in characters], parts)
     for name in "head.weight", "head.bias":
         weights[name] = made_of @ weights[name]
-    return rebuilt(lambda: Recogniser(len(characters)), weights), made_of.any(axis=1)
+    weights["head.bias"][~made_of.any(axis=1)] = UNSEEN
+    return rebuilt(lambda: Recogniser(len(characters)), weights)

@@ -1,6 +1,7 @@
 """The line recogniser: convolutions that give a character, or none, for every fourth column."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 import torch
@@ -12,7 +13,8 @@ from unpaired.tasks.read.network.bands import ROWS
 STRIDE = 4  # columns for each frame
 WIDTH = 192  # features of a frame
 _HALO = 8  # frames on each side that a frame sees
-_WINDOW = 512  # frames that are read at once, which stay in a core's cache
+_WINDOW = 176  # frames, about a line
+_AT_ONCE = 4  # windows, which stay in a core's cache
 
 
 def _layer(*shape: int | tuple[int, int], dilation: int = 1) -> list[nn.Module]:
@@ -49,12 +51,14 @@ class Recogniser(nn.Module):
         self.head = nn.Linear(WIDTH, classes)
 
     def forward(self, ink: Tensor) -> Tensor:
-        logits: Tensor = self.head(self.features(ink))
+        frames = self.body(ink[..., None].permute(0, 3, 1, 2))  # channels last is faster
+        logits: Tensor = self.head(frames[:, :, 0].transpose(1, 2))
         return logits
 
-    def features(self, ink: Tensor) -> Tensor:
-        frames: Tensor = self.body(ink[..., None].permute(0, 3, 1, 2))  # channels last is faster
-        return frames[:, :, 0].transpose(1, 2)
+    def ready(self) -> Self:
+        """To read."""
+        self.zero_grad()
+        return self.eval().to(memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
     @torch.inference_mode()
     def log_probs(self, lines: Sequence[Array]) -> list[Array]:
@@ -62,11 +66,15 @@ class Recogniser(nn.Module):
         of one width, as the convolutions prepare afresh for each new shape."""
         widths = [-(-line.shape[1] // STRIDE) for line in lines]
         starts = np.cumsum([0, *widths]) + _HALO * np.arange(1, len(lines) + 2)
-        ribbon = np.zeros((ROWS, STRIDE * (starts[-1] + _WINDOW)), np.uint8)
+        ribbon = np.zeros(
+            (ROWS, STRIDE * (max(starts[-1] + _WINDOW - 3 * _HALO, _WINDOW))), np.uint8
+        )
         for line, start in zip(lines, STRIDE * starts, strict=False):
             ribbon[:, start : start + line.shape[1]] = line
-        windows = torch.from_numpy(ribbon).unfold(1, STRIDE * _WINDOW, STRIDE * (_WINDOW - 2 * _HALO))
-        device = self.head.weight.device
-        parts = [self(ink[None].to(device) / 255)[0, _HALO:-_HALO] for ink in windows.unbind(1)]
-        frames = torch.cat(parts).log_softmax(-1).cpu().numpy()
+        windows = torch.from_numpy(ribbon).unfold(
+            1, STRIDE * _WINDOW, STRIDE * (_WINDOW - 2 * _HALO)
+        )
+        batches = windows.transpose(0, 1).to(self.head.weight.device).split(_AT_ONCE)
+        logits = torch.cat([self(ink.contiguous() / 255)[:, _HALO:-_HALO] for ink in batches])
+        frames = logits.flatten(0, 1).log_softmax(-1).cpu().numpy()
         return [frames[start : start + n] for start, n in zip(starts - _HALO, widths, strict=False)]
