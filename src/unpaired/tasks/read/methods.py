@@ -44,7 +44,8 @@ class Learning:
             yield from self._network(may_keep_glyphs=method == "auto" and not self.corrections)
 
     def _network(self, may_keep_glyphs: bool) -> Iterator[tuple[Reader, list[Page]]]:
-        if not any(page.strips for page in (cuts := self._cuts())):
+        cuts = self._cuts()
+        if not any(page.strips for page in cuts):
             return
         from unpaired.nn.devices import choose_device, limited_threads, seeded  # slow to import
         from unpaired.tasks.read.network.learning import learn_network, untrained

@@ -17,9 +17,7 @@ INKED = 96  # of 255, for a pixel to count in a box
 OVERHANG = 14  # columns that a word's first or last letter may reach from its frame
 BASELINE = 0.85 * SPREAD  # rows below the middle
 KNOT = 96  # columns between the corners of a line's outline
-COMPOUND = (
-    1.5  # nats by which a line is likelier to end at a word's own hyphen than elsewhere in it
-)
+COMPOUND = 1.5  # nats by which a line ends more readily at a word's own hyphen than elsewhere
 
 
 def line_of(
