@@ -19,7 +19,7 @@ POINTS = 72  # to an inch
 USUAL_DPI = 300.0  # for a page that is no scan
 COVERS = 0.4  # of its page, which a scan does and an illustration seldom does
 BACKDROP = 250_000  # pixels; an image of fewer is a tint behind the text
-SHY = 1 - 1e-6  # sizes are rounded up, and one pixel too many would blur the scan
+INSET = 0.02  # pixels; pdfium rounds an image outwards, and one pixel too many would blur it
 
 
 def count_pages(path: Path) -> int:
@@ -36,10 +36,7 @@ def render(path: Path, number: int) -> Array:
     """In grey, and turned as a viewer shows it."""
     with _opened(path) as document, closing(document[number]) as page:
         dpi, image = _main_image(page)
-        scale = dpi / POINTS * SHY
-        images.check_size(*(math.ceil(side * scale) for side in page.get_size()))
-        with closing(page.render(scale, grayscale=True)) as bitmap:
-            grey = np.array(bitmap.to_numpy())
+        grey = _drawn(page, *(max(round(side * dpi / POINTS), 1) for side in page.get_size()))
         if image is not None and not np.ptp(grey):
             image.get_bitmap().close()  # raises for a damaged one, which is drawn as nothing
         return grey
@@ -57,6 +54,21 @@ def _opened(path: Path) -> Iterator[Any]:
             raise InputError("it needs a password; save a copy without one") from None
         cause = str(error).rstrip(".")
         raise InputError(f"the PDF cannot be read ({cause}); save or copy it again") from None
+
+
+def _drawn(page: Any, width: int, height: int) -> Array:
+    from pypdfium2 import PdfBitmap, raw
+
+    images.check_size(width, height)
+    across, down = (np.array([width, height]) - 2 * INSET) / page.get_size()
+    matrix, clip = (
+        raw.FS_MATRIX(across, 0, 0, down, INSET, INSET),
+        raw.FS_RECTF(0, 0, width, height),
+    )
+    with closing(PdfBitmap.new_native(width, height, raw.FPDFBitmap_Gray)) as bitmap:
+        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+        raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, raw.FPDF_GRAYSCALE)
+        return np.array(bitmap.to_numpy())
 
 
 def _main_image(page: Any) -> tuple[float, Any]:

@@ -75,9 +75,10 @@ def test_a_turned_page_is_cut_along_its_lines(degrees, is_inverted):
 def test_a_table_is_read_across_and_without_its_rules(is_ruled):
     sheet = Sheet(760, 380)
     for row in range(10):
-        for x, text in (40, next(sheet.words).title()), (300, next(sheet.words)), (600, f"{row}84"):
+        for x, text in (40, "Name of the " + next(sheet.words)), (300, "some"), (600, f"{row + 1}"):
             sheet.write(x, 50 + 30 * row, text)
         sheet.lines[-3:] = [np.vstack([cell[[0, -1]] for cell in sheet.lines[-3:]])]
+        sheet.lines[-1] = sheet.lines[-1][:-1]
         for left, right in [(32, 292), (292, 592), (592, 700)] * is_ruled:
             sheet.draw.rectangle([left, 28 + 30 * row, right, 58 + 30 * row], outline=0)
     for strip in sheet.check():

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw, ImageFont
 from unpaired import InputError
 from unpaired.tasks.read.layout.markup import marked_strips, marked_texts
 
-TEXTS = ["summer comes across our ocean", "Every line has its own height"]
+TEXTS = ["summer comes across our sea", "Every line has its own height"]
 BASELINES = 60, 100
 
 
@@ -106,7 +106,8 @@ def test_a_curved_baseline_is_straightened_and_the_outside_painted(image):
 
 def test_texts_follow_the_reading_order(image):
     def line(text, more=""):
-        texts = f'<TextEquiv index="2"><Unicode>no</Unicode></TextEquiv><TextEquiv index="1"><Unicode>{text}</Unicode></TextEquiv>'
+        reading = '<TextEquiv index="{}"><Unicode>{}</Unicode></TextEquiv>'.format
+        texts = reading(2, "no") + reading(1, text)
         return f'<TextLine {more}><Coords points="900,900 990,920"/>{texts * bool(text)}</TextLine>'
 
     xml = page_xml(
@@ -123,7 +124,8 @@ def test_texts_follow_the_reading_order(image):
 
 @pytest.mark.parametrize("space", ["", "<SP/>"])
 def test_alto_words_are_joined_as_printed(space):
-    words = f'<String CONTENT="an"/>{space}<String CONTENT="exam" SUBS_CONTENT="example"/><HYP CONTENT="-"/>'
+    words = f'<String CONTENT="an"/>{space}<String CONTENT="exam" SUBS_CONTENT="example"/>'
+    words += '<HYP CONTENT="-"/>'
     assert marked_texts(alto(f'<TextLine BASELINE="0,9 50,9">{words}</TextLine>')) == ["an exam-"]
 
 

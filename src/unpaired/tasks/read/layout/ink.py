@@ -16,6 +16,8 @@ GLANCE = 1_000_000  # the most pixels at which a page is first seen; enough for 
 MOST_PIXELS = 10_000_000  # at which small type is seen again, which bounds the memory
 SMALLEST = 6.0  # pixels of letter size, below which lines run together
 STROKES = 5  # widths of a stroke that a letter has at least, though faint script is only stems
+WORDS = 6  # and the most that lines are sought at, lest whole words hide lines that are close
+STEMS = 3.5  # and those of the thinnest band that is surely a line
 SPECK = 3  # pixels; anything thinner tells nothing of the size of the writing
 SLENDER = 15  # the ratio of its sides past which a component is a rule, not a word
 HOLLOW = 0.04  # the share of its box below which a component is a frame
@@ -45,9 +47,10 @@ class Ink:
         factor, is_light, small, mask, marks = _at_a_fit_scale(Image.fromarray(grey))
         if not (size := _letter_size(marks)):
             return None
-        size = max(size, STROKES * np.median(marks.stroke[_is_compact(marks)]))
+        stroke = float(np.median(marks.stroke[_is_compact(marks)]))
+        size = max(size, STROKES * stroke)
         text = marks.only(_is_compact(marks) & (marks.sides.min(axis=0) < LARGE * size))
-        angle = _direction(text.x, text.y, size)
+        angle = _direction(text.x, text.y, min(size, WORDS * stroke), stroke)
         unit = _x_height(text.x, text.y, angle, size)
         mask |= _solid(small <= np.median(small[text.y, text.x]), unit)
         mask, matrix = _turned(mask, angle)
@@ -99,9 +102,9 @@ def _profiles(x: Array, y: Array, angle: float, width: float, step: float) -> Ar
     return np.bincount(slices * shape[1] + rows, minlength=math.prod(shape)).reshape(shape)
 
 
-def _direction(x: Array, y: Array, size: float) -> float:
+def _direction(x: Array, y: Array, size: float, stroke: float) -> float:
     """The angle at which ink and paper alternate most sharply, at about the pitch of lines."""
-    rng = np.random.default_rng(0)
+    rng, pixels = np.random.default_rng(0), (x, y)
     chosen = rng.integers(len(x), size=SAMPLE)
     x, y = rng.random((2, SAMPLE)) + np.array([x[chosen], y[chosen]])  # hides the pixel grid
     band = np.array([-1, -2, -2, -1, 1, 3, 4, 3, 1, -1, -2, -2, -1.0])  # in quarters of a size
@@ -112,11 +115,16 @@ def _direction(x: Array, y: Array, size: float) -> float:
 
     if (extent := max(np.ptp(x), np.ptp(y)) / size) < SHORT / 3:  # a letter or two
         return 0.0
-    sharp = np.array([[sharpness(a + turn, SHORT) for a in SKEWS] for turn in (0, np.pi / 2)])
-    # The less there is to tell by, the likelier it is to be level.
-    sharp *= np.cos(SKEWS) ** (4 + (LONG / extent) ** 2) * [[UPRIGHT], [1]]
-    turns, at = np.unravel_index(sharp.argmax(), sharp.shape)
-    return float(max(turns * np.pi / 2 + SKEWS[at] + FINER, key=lambda a: sharpness(a, LONG)))
+    prior = np.cos(SKEWS) ** (4 + (LONG / extent) ** 2)  # level, where there is little to tell by
+    scores = {}
+    for turn, bias in (0, UPRIGHT), (np.pi / 2, 1):
+        sharp = prior * [sharpness(turn + skew, SHORT) for skew in SKEWS]
+        angle = turn + SKEWS[sharp.argmax()]
+        # The stems of a faint script are sharp too, but as bands they are far too thin.
+        scores[angle] = (
+            bias * sharp.max() * min(_x_height(*pixels, angle, size), STEMS * stroke) ** 2
+        )
+    return float(max(max(scores, key=scores.__getitem__) + FINER, key=lambda a: sharpness(a, LONG)))
 
 
 def _x_height(x: Array, y: Array, angle: float, size: float) -> float:

@@ -79,6 +79,7 @@ def _fitted(
             ends = baseline[[0, -1]] + np.outer([-unit, unit], _axes(baseline)[0])
             points, down = np.vstack([ends[0], baseline, ends[1]]), unit * _axes(baseline)[1]
             polygon = np.vstack([points + EXTENT[0] * down, points[::-1] + EXTENT[1] * down])
+            polygon = polygon.clip(0, actual)
         is_long = len(baseline) and np.hypot(*(baseline[-1] - baseline[0])) >= LEAST
         fitted.append(line._replace(polygon=polygon, baseline=baseline[: None if is_long else 0]))
     return fitted

@@ -10,17 +10,15 @@ from unpaired.tasks.read.layout.centres import Centre, centre_of, of_one_type, s
 from unpaired.tasks.read.layout.columns import join
 from unpaired.tasks.read.layout.cutting import MARGIN, Mesh, Scan, painted
 from unpaired.tasks.read.layout.ink import Ink
-from unpaired.tasks.read.layout.marks import Marks
 from unpaired.tasks.read.layout.order import blocks_in_order
 from unpaired.tasks.read.layout.ridges import Phrases, find_phrases
 from unpaired.tasks.read.layout.sifting import is_writing, paper_of, runs_off, stands_alone
-from unpaired.tasks.read.layout.sorting import sort_ink
+from unpaired.tasks.read.layout.sorting import Sorted, sort_ink
 from unpaired.tasks.read.strips import Strip
 
 RULE = 0.4  # of the page's x-height: a thinner band of ink is no line of writing
 CAP_HEIGHT = 1.5  # that an initial is given
 CLUTTER = -1  # in the map of whose each pixel is, where lines count from 1
-COARSE = 2  # pixels of a strip to each of that map's
 
 
 def strips_of(grey: Array) -> list[Strip]:
@@ -41,7 +39,7 @@ def strips_of(grey: Array) -> list[Strip]:
         return []
     centres = _centres(phrases, line, ink.unit)
 
-    owners = _owners(ink, marks.writing, phrases, line)
+    owners = _owners(ink, marks, phrases, line)
     scan = Scan(grey)
     tall = strip_height(centres.values())
     strips = [_cut(scan, ink, owners, number, centre, tall) for number, centre in centres.items()]
@@ -72,9 +70,10 @@ def _centres(phrases: Phrases, line: Ints, unit: float) -> dict[int, Centre]:
     return {at + 1: settled[at] for at, own in enumerate(centres) if own.height > RULE * usual}
 
 
-def _owners(ink: Ink, writing: Marks, phrases: Phrases, line: Ints) -> Image.Image:
+def _owners(ink: Ink, marks: Sorted, phrases: Phrases, line: Ints) -> Image.Image:
     """Each pixel's line, ``CLUTTER``, or 0 for paper and for specks that may be anyone's."""
-    owner = np.where(ink.mask, np.int32(CLUTTER), np.int32(0))
+    writing = marks.writing  # rules are thickened, so that no sample falls either side of one
+    owner = np.where(ink.mask | _grown(marks.clutter), np.int32(CLUTTER), np.int32(0))
     is_speck = (writing.sides.max(axis=0) < ink.unit)[writing.component]
     owner[writing.y[is_speck], writing.x[is_speck]] = 0
     own = line[phrases.phrase] > 0
@@ -88,12 +87,13 @@ def _cut(
     height = centre.height * ink.step
     curve = ink.in_scan(np.column_stack([centre.x, centre.y]))
     strip = scan.cut(mesh := Mesh.along(curve, tall * height, MARGIN * height))
-    columns, rows = -(-mesh.columns // COARSE), -(-mesh.rows // COARSE)
+    cell = max(round(ink.step / mesh.step), 1)  # the map of owners is no finer than this
+    columns, rows = -(-mesh.columns // cell), -(-mesh.rows // cell)
     coarse = Mesh(ink.from_scan(mesh.top), ink.from_scan(mesh.bottom), columns, rows)
     owner = coarse.sample(owners, Image.Resampling.NEAREST, CLUTTER)
     # The grey fringe of a stroke lies outside the stroke's mask.
     unwanted = _grown(_grown((owner != 0) & (owner != number))) & ~_grown(owner == number)
-    unwanted = unwanted.repeat(COARSE, axis=0).repeat(COARSE, axis=1)
+    unwanted = unwanted.repeat(cell, axis=0).repeat(cell, axis=1)
     return painted(strip, unwanted[: mesh.rows, : mesh.columns[-1]])
 
 

@@ -16,7 +16,12 @@ CLEAR = 0.55  # the most density beside that ridge, over the density on it
 NEAR = 1.5  # any other phrase as close as this to a picture or border is a scrap of it
 MARGIN = 2.0  # beyond the long lines, where a mark needs the shape of a word to be kept
 WORD = 4.0  # the least length of the phrases that show where those lines begin and end
+OUTLIERS = 2  # of those at either side, which may be scraps that a ridge ran on to
 ENGULFED = 0.3  # the share of its surroundings that is picture, past which no phrase is writing
+IN_ROW = 0.45  # the most that a figure in the margin is off the level of its row
+TALLEST = 2.2  # and the most of its height
+COLUMN = 0.6  # the share of a margin's phrases that are so, where they are a column
+LITTERED = 8  # other phrases in a margin, among which a short one is not believed
 PROBES = 48  # points at which the paper around a phrase is measured
 DIM = 0.65, 0.8  # of the text's paper: a photograph, or in the margin the edge of the book
 SHORTEST = 0.75  # the least height of a line's tallest phrase: small print without ascenders
@@ -42,35 +47,18 @@ def paper_of(phrases: Phrases, ink: Ink, grey: Array) -> Floats:
 
 def is_writing(phrases: Phrases, marks: Sorted, is_cut: Array, paper: Floats, unit: float) -> Array:
     """``is_cut`` is from ``runs_off``, and ``paper`` from ``paper_of``."""
-    left, top, right, bottom = phrases.boxes.T / unit
-    width, height = right - left, bottom - top
+    width = (phrases.boxes[:, 2] - phrases.boxes[:, 0]) / unit
     is_long = (np.bincount(phrases.ridge, width)[phrases.ridge] > LONG) & (phrases.valley < CLEAR)
-    is_inside = np.ones(len(width), bool)
-    if len(np.unique(phrases.ridge[is_long])) >= 3:
-        words = is_long & (width >= min(WORD, np.median(width[is_long])))
-        is_inside = (left > left[words].min() - MARGIN) & (right < right[words].max() + MARGIN)
-    is_sure = is_long & is_inside
-
-    pictures = marks.blots.copy()
-    level = phrases.middle / unit
-    for box in marks.tangles:
-        x, y, x_end, y_end = box / unit
-        crossing = (left < x_end) & (right > x) & (level > y) & (level < y_end)
-        if width[crossing & is_sure].sum() < width[crossing].sum() / 2:
-            pictures[int(box[1]) : int(box[3]), int(box[0]) : int(box[2])] = True
-            is_sure &= ~(crossing & (left > x - NEAR) & (right < x_end + NEAR))
-
-    is_shaped = (width > height / 2) & (height > LETTER) & ~is_cut
+    is_inside, is_note = _in_text_and_margin(phrases, is_long, unit)
+    pictures, is_sure = _pictures(phrases, marks, is_long & is_inside, unit)
     shade = paper / max(weighted_median(paper, width * (is_sure + 1e-3)), 1)
-    kept = is_sure | (is_inside & (shade > DIM[0])) | (is_shaped & (shade > DIM[1]))
+    kept = is_sure | (is_inside & (shade > DIM[0])) | (is_note & ~is_cut & (shade > DIM[1]))
     around = (phrases.boxes + np.array([-1, -1, 1, 1]) * NEAR * unit).clip(0).astype(int)
     for at in np.flatnonzero(kept):
-        x, y, x_end, y_end = around[at]
-        near = np.s_[y:y_end, x:x_end]
-        covered = np.count_nonzero(pictures[near]) / pictures[near].size
-        kept[at] = covered <= ENGULFED * is_sure[at] and (
-            is_inside[at] or not marks.clutter[near].any()
-        )
+        left, top, right, bottom = around[at]
+        near = np.s_[top:bottom, left:right]
+        is_free = np.count_nonzero(pictures[near]) <= ENGULFED * is_sure[at] * pictures[near].size
+        kept[at] = is_free and (is_inside[at] or not marks.clutter[near].any())
     return np.asarray(kept)
 
 
@@ -81,3 +69,39 @@ def stands_alone(phrases: Phrases, line: Ints, unit: float) -> Array:
     usual = weighted_median(ink / width, width * (line >= 0))
     is_letter = (height > SHORTEST) & (ink > np.maximum(LEAST_INK, THINNEST * usual * width))
     return np.isin(line, line[is_letter])
+
+
+def _in_text_and_margin(phrases: Phrases, is_long: Array, unit: float) -> tuple[Array, Array]:
+    """Which phrases lie within the width of the text, and which beyond it could be words."""
+    left, top, right, bottom = phrases.boxes.T / unit
+    width, height = right - left, bottom - top
+    is_inside, is_note = np.ones(len(width), bool), (width > height / 2) & (height > LETTER)
+    if len(np.unique(phrases.ridge[is_long])) < 3:
+        return is_inside, is_note
+    words = is_long & (width >= min(WORD, np.median(width[is_long])))
+    words &= height <= max(2 * TALLEST, np.median(height[words]))
+    outliers = min(OUTLIERS, words.sum() // 10)
+    start, stop = np.sort(left[words])[outliers], np.sort(right[words])[-1 - outliers]
+    reaches = is_long & (right > start) & (left < stop)
+    margins = (left < start - MARGIN) & ~reaches, (right > stop + MARGIN) & ~reaches
+    for side, beyond in enumerate(margins):
+        levels = phrases.levels[:, side] / unit
+        offset = np.abs(levels[beyond, None] - levels[~(margins[0] | margins[1])]).min(axis=1)
+        in_row = (offset < IN_ROW) & (height[beyond] > SHORTEST) & (height[beyond] < TALLEST)
+        if in_row.sum() < max(COLUMN * beyond.sum(), 3):  # or it is a table's column of figures
+            is_inside &= ~beyond
+            is_note &= ~beyond | (width > WORD) | (beyond.sum() < LITTERED)
+    return is_inside, is_note
+
+
+def _pictures(phrases: Phrases, marks: Sorted, is_sure: Array, unit: float) -> tuple[Array, Array]:
+    """A mask of them, with the tangles that lines do not cross; and the phrases still sure."""
+    pictures, y = marks.blots.copy(), phrases.middle
+    start, stop = phrases.boxes[:, ::2].T
+    for left, top, right, bottom in marks.tangles.astype(int):
+        crossing = (start < right) & (stop > left) & (y > top) & (y < bottom)
+        if (stop - start)[crossing & is_sure].sum() < (stop - start)[crossing].sum() / 2:
+            pictures[top:bottom, left:right] = True
+            is_part = crossing & (start > left - NEAR * unit) & (stop < right + NEAR * unit)
+            is_sure = is_sure & ~is_part
+    return pictures, is_sure
