@@ -43,8 +43,9 @@ def join(phrases: Phrases, kept: Array, is_cut: Array, rules: Floats, unit: floa
     spans = np.column_stack([boxes[:, 0], boxes[:, 2], middle])[kept]
     channels = _channels(gaps, spans, rules[:, [0, 2, 1]] / unit)
     crossings = _crossing(gaps, channels)
+    size = np.minimum(phrases.size[before], phrases.size[after]) / unit
     for crossing in crossings:
-        crossing[_word_spaces(gaps, np.flatnonzero(crossing))] = False
+        crossing[_word_spaces(gaps, size, np.flatnonzero(crossing))] = False
     is_open = crossings.any(axis=0)
 
     cell = _chains(before[~is_open], after[~is_open], len(boxes))
@@ -152,14 +153,15 @@ def _crossing(gaps: Floats, channels: Floats) -> Array:
     return np.asarray((left < x) & (right > x) & (y > top) & (y < bottom))
 
 
-def _word_spaces(gaps: Floats, crossed: Ints) -> Ints:
-    """A channel may run on by chance into the line that closes it."""
+def _word_spaces(gaps: Floats, size: Floats, crossed: Ints) -> Ints:
+    """A channel may run on by chance into the line that closes it, such as a heading."""
     if len(crossed) < 3:
         return crossed[:0]
     ends, inner = crossed[[0, -1]], crossed[[1, -2]]
     is_aligned = (np.abs(gaps[ends] - gaps[inner])[:, :2] < 2 * ALIGNED).any(axis=1)
     width = gaps[:, 1] - gaps[:, 0]
-    return np.asarray(ends[~is_aligned & (width[ends] < np.maximum(2 * GAP, width[inner] / 4))])
+    is_narrow = width[ends] < np.maximum(2 * GAP, width[inner] / 4)
+    return np.asarray(ends[(is_narrow & ~is_aligned) | (width[ends] < GAP * size[ends])])
 
 
 def _is_prose(widths: Floats) -> bool:

@@ -13,6 +13,7 @@ from unpaired.tasks.read.layout.marks import Marks, weighted_median
 from unpaired.tasks.read.layout.threshold import binarised, is_negative
 
 GLANCE = 1_000_000  # the most pixels at which a page is first seen; enough for a book's type
+COARSEST = 4  # reduced any more, the paragraphs of a newspaper would pass for letters
 MOST_PIXELS = 10_000_000  # at which small type is seen again, which bounds the memory
 SMALLEST = 6.0  # pixels of letter size, below which lines run together
 STROKES = 5  # widths of a stroke that a letter has at least, though faint script is only stems
@@ -72,6 +73,7 @@ def _at_a_fit_scale(image: Image.Image) -> tuple[int, bool, Array, Array, Marks]
     """The factor of reduction, whether it is a negative, and there its pixels, ink and marks."""
     pixels = image.width * image.height
     factor, least = (math.ceil(math.sqrt(pixels / most)) for most in (GLANCE, MOST_PIXELS))
+    factor = max(min(factor, COARSEST), least)
     while True:
         is_light = is_negative(small := np.asarray(image.reduce(factor)))
         small = 255 - small if is_light else small

@@ -84,10 +84,11 @@ def _in_text_and_margin(phrases: Phrases, is_long: Array, unit: float) -> tuple[
     start, stop = np.sort(left[words])[outliers], np.sort(right[words])[-1 - outliers]
     reaches = is_long & (right > start) & (left < stop)
     margins = (left < start - MARGIN) & ~reaches, (right > stop + MARGIN) & ~reaches
+    is_figure = (height > SHORTEST) & (height < TALLEST) & (width > height / 3)
     for side, beyond in enumerate(margins):
         levels = phrases.levels[:, side] / unit
         offset = np.abs(levels[beyond, None] - levels[~(margins[0] | margins[1])]).min(axis=1)
-        in_row = (offset < IN_ROW) & (height[beyond] > SHORTEST) & (height[beyond] < TALLEST)
+        in_row = (offset < IN_ROW) & is_figure[beyond]
         if in_row.sum() < max(COLUMN * beyond.sum(), 3):  # or it is a table's column of figures
             is_inside &= ~beyond
             is_note &= ~beyond | (width > WORD) | (beyond.sum() < LITTERED)

@@ -63,7 +63,7 @@ def sort_ink(mask: Array, unit: float) -> Sorted:
     else:
         marks = marks.only(~is_blot)
     width, height = marks.sides
-    is_single = marks.area < 1.3 * marks.stroke * width  # a word goes up and down as well
+    is_single = marks.area < 1.25 * marks.stroke * (width + height)  # or a corner; words zigzag
     is_dash = (width > DASH * unit) & (is_single | (height < LETTER * unit))
     is_bar = (height > max(INITIAL[0], TOWERS * tall) * unit) & (height > BAR * width)
     is_bar &= width < LETTER * unit
