@@ -1,6 +1,6 @@
 """Train the line recogniser's starting weights on rendered fonts.
 
-    cd scripts; python -m recogniser FONT_FOLDER SENTENCE_FOLDER
+    cd scripts; python -m recogniser FONT_FOLDER SENTENCE_FOLDER [--bfloat16]
 
 Missing fonts are fetched, which takes apt-get and npm. The weights are written into the package.
 """
@@ -54,12 +54,13 @@ def train(typesetter: Typesetter, steps: int, out: Path) -> None:
     nn.init.constant_(network.head.bias, 0)
     optimiser, mean = Muon(network, DECAY), 0.0
     for step, batch in zip(range(1, steps + 1), batches(typesetter), strict=False):
-        ink = distorted(np.stack([ink for ink, _ in batch]))
+        with torch.autocast("cpu", enabled=False):  # whose places need more digits
+            ink = distorted(np.stack([ink for ink, _ in batch]))
         texts, loss = iter(text for _, text in batch), torch.zeros(())
         for script, logits in zip(BATCH, network(ink).split([*BATCH.values()]), strict=True):
             targets = [list(map(alphabets[script].index, next(texts))) for _ in logits]
             loss += functional.ctc_loss(
-                (logits @ made_of[script].T).log_softmax(-1).transpose(0, 1),
+                (logits @ made_of[script].T).float().log_softmax(-1).transpose(0, 1),
                 torch.tensor([c for target in targets for c in target]),
                 [logits.shape[1]] * len(targets),
                 list(map(len, targets)),
@@ -78,9 +79,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fonts", type=Path)
     parser.add_argument("sentences", type=Path)
-    parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--steps", type=int, default=12000)
     parser.add_argument("--out", type=Path, default=pretrained.FILE)
+    parser.add_argument("--bfloat16", action="store_true", help="faster, on a CPU that has it")
     given = parser.parse_args()
     torch.manual_seed(0)
     setter = Typesetter(faces(given.fonts), Wording(given.sentences), random.Random(0))
-    train(setter, given.steps, given.out)
+    with torch.autocast("cpu", enabled=given.bfloat16, cache_enabled=False):
+        train(setter, given.steps, given.out)
