@@ -1,6 +1,7 @@
 """The page reader on early print and handwriting, beside Tesseract.
 
-    python benchmarks/lines.py [sets] [kant] [transcripts] [picture] [--seeds N] [--models DIR]
+    python benchmarks/lines.py [sets] [kant] [peer] [transcripts] [picture]
+                               [--seeds N...] [--models DIR]
 
 A model that is already in DIR is not fitted again. It needs Debian's `tesseract-ocr`, with the
 languages fra, frm and frk.
@@ -74,10 +75,10 @@ def kant_pages() -> tuple[list[Path], list[Path], list[str]]:
     return pages, scored, [page.with_suffix(".txt").read_text() for page in scored]
 
 
-def fitted(path: Path, prior: str, seed: int, pages: list, **given) -> up.PageReader:
+def fitted(path: Path, prior: str, seed: int, pages: list, method="auto", **given) -> up.PageReader:
     if not path.exists():
         start = time.process_time()
-        up.PageReader(prior, seed=seed, jobs=1).fit(pages, **given).save(path)
+        up.PageReader(prior, method=method, seed=seed, jobs=1).fit(pages, **given).save(path)
         print(f"    ({path.stem} took {time.process_time() - start:.0f} s on one core)")
     return up.load(path).set_params(jobs=1)
 

@@ -16,7 +16,7 @@ from unpaired.core.arrays import Array
 from unpaired.core.atomic import PathLike, write_atomically
 from unpaired.core.errors import InputError, naming
 
-FORMAT = 2  # 2 added runs to priors, and runs, groups, prototypes and audio to classifiers
+FORMAT = 2  # docs/reference.md marks what it added
 
 
 class Saved(NamedTuple):

@@ -84,8 +84,15 @@ class NetworkReader(Shared):
         return limited_threads(1)
 
     def read(self, page: Page, is_line: bool) -> PageResult:
-        _, size, strips, fault, is_given = self.upright(cut(page, is_line))
-        found = [each for each in self.transcribe(strips) if is_given or _is_writing(each)]
+        return self.result_of(*self.transcribe_page(page, is_line))
+
+    def transcribe_page(self, page: Page, is_line: bool) -> tuple[Cut, list[Transcribed]]:
+        upright = self.upright(cut(page, is_line))
+        found = self.transcribe(upright.strips)
+        return upright, found if upright.is_given else list(filter(_is_writing, found))
+
+    def result_of(self, upright: Cut, found: list[Transcribed]) -> PageResult:
+        page, size, strips, fault, _ = upright
         lines = with_joins([each.line for each in found], self.orthography)
         result = PageResult(page, Transcript(page.name, size, lines, _turn(strips)), fault)
         if not any(line.words for line in lines):
