@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-import unpaired as up
+import corpora
 from unpaired.io.outputs import read_prose
+from unpaired.priors.bundled import describe
 from unpaired.priors.forms import in_form
-from workloads import data_folder
+from workloads import data_folder, held_out_sentences
 
 
 class Case(NamedTuple):
@@ -25,10 +26,10 @@ class Case(NamedTuple):
 
 @cache
 def books(language: str, form: str) -> list[str]:
-    """The test books, without any word that has a letter from outside the language's alphabet."""
-    letters = set(up.load_prior(language).symbols_)
-    paths = sorted((data_folder() / "text" / language / "test").glob("*.txt.gz"))
-    spaced = (in_form(read_prose(path), "spaced").split() for path in paths)
+    """The held-out texts, without any word that has a letter from outside the alphabet."""
+    letters = set(describe(language)["letters"]["alphabet"])
+    texts = [read_prose(path) for path in corpora.books(data_folder(), language, "test")]
+    spaced = (in_form(text, "spaced").split() for text in texts or [held_out_sentences(language)])
     joint = " " if form == "spaced" else ""
     return [joint.join(word for word in words if letters.issuperset(word)) for words in spaced]
 
@@ -38,7 +39,7 @@ def simple(
 ) -> list[Case]:
     """Passages from anywhere in the books, even the middle of a word, each under its own key."""
     rng, texts, cases = np.random.default_rng([seed, length]), books(language, form), []
-    letters = list(up.load_prior(language).symbols_)
+    letters = describe(language)["letters"]["alphabet"]
     for number in range(count):
         text = texts[number % len(texts)]
         plain = text[(start := rng.integers(len(text) - length)) : start + length]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+import corpora
 import unpaired as up
 from unpaired.core.arrays import Array, Ints
 from unpaired.io.arrays import parse_idx
@@ -39,8 +40,14 @@ def data_folder() -> Path:
 
 
 def held_out_prose(language: str) -> str:
-    """The last of a language's test books, which no bundled prior has seen."""
-    return read_prose(max((data_folder() / "text" / language / "test").glob("*.txt.gz")))
+    """Text that no bundled prior has seen: the language's last test book, or else sentences."""
+    books = corpora.books(data_folder(), language, "test")
+    return read_prose(books[-1]) if books else held_out_sentences(language)
+
+
+def held_out_sentences(name: str) -> str:
+    """20,000 to 60,000 characters of a file in ``sentences/`` that no bundled prior has seen."""
+    return " ".join(corpora.held_out(data_folder(), name))
 
 
 @cache

@@ -65,19 +65,22 @@ def build(files: tuple[Path, ...], output: Path, kind: str, quiet: bool, **setti
 @options.as_json
 def list_languages(as_json: bool) -> None:
     """List the bundled languages."""
-    from unpaired.priors.bundled import LANGUAGES, describe
+    from unpaired.priors import bundled
 
     rows = {}
-    for code, name in LANGUAGES.items():
-        tables = describe(code).meta["tables"]
-        rows[code] = {"name": name, **{form: len(t["alphabet"]) for form, t in tables.items()}}
+    for code, name in bundled.LANGUAGES.items():
+        tables = bundled.describe(code)
+        sizes = {form: len(table["alphabet"]) for form, table in tables.items()}
+        order = tables["text"]["order"]
+        rows[code] = {"name": name, **sizes, "order": order, "thin": order < bundled.ORDER}
     if as_json:
         click.echo(json.dumps(rows))
         return
     for code, row in rows.items():
         click.echo(
-            f"{code}  {row['name']:8} {row['letters']} letters; "
-            f"{code}:spaced has {row['spaced']} symbols and {code}:text {row['text']}"
+            f"{code}  {row['name']:10} {row['letters']} letters; "
+            f"{code}:spaced has {row['spaced']} symbols and {code}:text {row['text']}; "
+            f"order {row['order']}{' (thin: little text)' * row['thin']}"
         )
 
 

@@ -1,10 +1,15 @@
-"""The languages that ship with the package, and loading a prior by name."""
+"""The languages that ship with the package, and loading a prior by name.
+
+A language's counts are the sum of its layers: those of books, and those of modern sentences.
+"""
 
 import json
+import operator
 import os
 from collections.abc import Iterator, Mapping
+from functools import cache, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,8 +28,39 @@ LANGUAGES = {
     "it": "Italian",
     "la": "Latin",
     "ru": "Russian",
+    "ar": "Arabic",
+    "bg": "Bulgarian",
+    "ca": "Catalan",
+    "cs": "Czech",
+    "cy": "Welsh",
+    "da": "Danish",
+    "el": "Greek",
+    "eo": "Esperanto",
+    "et": "Estonian",
+    "eu": "Basque",
+    "fa": "Persian",
+    "fi": "Finnish",
+    "hi": "Hindi",
+    "hu": "Hungarian",
+    "id": "Indonesian",
+    "nl": "Dutch",
+    "pl": "Polish",
+    "pt": "Portuguese",
+    "ro": "Romanian",
+    "sk": "Slovak",
+    "sv": "Swedish",
+    "tr": "Turkish",
+    "uk": "Ukrainian",
+    "ur": "Urdu",
+    "vi": "Vietnamese",
 }
 FOLDER = Path(__file__).parent / "languages"
+LAYERS = ("books", "sentences")
+ORDER = 6  # of a language that has text enough; a thin one has less
+SKETCH_ORDER = 3  # enough to tell languages apart, and a hundredth of the counts
+
+# ``books`` is a language as format 1 knew it, and ``sketch`` has only its short n-grams.
+Variant = Literal["full", "books", "sketch"]
 
 
 def load_prior(source: PathLike) -> Any:
@@ -33,8 +69,8 @@ def load_prior(source: PathLike) -> Any:
     Parameters
     ----------
     source
-        A language code (en, es, de, fr, it, la or ru) or a path. ``"en"`` is English as bare
-        letters; ``"en:spaced"`` and ``"en:text"`` are its other forms.
+        A path, or a language code as ``unpaired prior list`` gives them. ``"en"`` is English as
+        bare letters; ``"en:spaced"`` and ``"en:text"`` are its other forms.
 
     Returns
     -------
@@ -52,7 +88,7 @@ def load_prior(source: PathLike) -> Any:
     """
     if isinstance(source, str) and is_language(source):
         code, form = code_and_form(source)
-        return ngram.from_tables(_Language(code), form)
+        return ngram.from_tables(Tables(code), form)
     if not Path(source).exists():
         raise InputError(
             f"{source}: neither a file nor a bundled language ({', '.join(LANGUAGES)}); "
@@ -82,26 +118,37 @@ def code_and_form(name: str) -> tuple[str, str]:
 
 def code_of(prior: ngram.NGramPrior) -> str | None:
     """The prior's language code, if it is a bundled one."""
-    return prior._tables.code if isinstance(prior._tables, _Language) else None
+    return prior._tables.code if isinstance(prior._tables, Tables) else None
 
 
-def describe(code: str) -> modelfile.Saved:
-    """A language's metadata, without its counts."""
-    return modelfile.Saved(ngram.KIND, json.loads((FOLDER / f"{code}.json").read_bytes()), {})
+def layers_of(code: str, variant: Variant = "full") -> list[Path]:
+    """The files of counts that add up to a language."""
+    layers = ["books"] if variant == "books" else LAYERS
+    paths = (FOLDER / layer / f"{code}.npz" for layer in layers)
+    return [path for path in paths if path.exists()]
 
 
-class _Language(Mapping[str, CountTable]):
+@cache
+def describe(code: str) -> dict[str, Any]:
+    """For each form of a language, its ``order`` and ``alphabet``, which all its layers share."""
+    return dict(_meta_of(layers_of(code)[0])["tables"])
+
+
+def _meta_of(layer: Path) -> Any:
+    return json.loads(layer.with_suffix(".json").read_bytes())
+
+
+class Tables(Mapping[str, CountTable]):
     """A language's tables by form, each read when it is first used."""
 
-    def __init__(self, code: str) -> None:
-        self.code = code
+    def __init__(self, code: str, variant: Variant = "full") -> None:
+        self.code, self.variant = code, variant
         self._read: dict[str, CountTable] = {}
 
     def __getitem__(self, form: str) -> CountTable:
         if form not in self._read:
-            with np.load(FOLDER / f"{self.code}.npz") as arrays:
-                saved = describe(self.code)._replace(arrays=arrays)
-                self._read[form] = ngram.unpack_table(saved, form)
+            layers = (self._layer(path, form) for path in layers_of(self.code, self.variant))
+            self._read[form] = reduce(operator.add, layers)
         return self._read[form]
 
     def __iter__(self) -> Iterator[str]:
@@ -109,3 +156,9 @@ class _Language(Mapping[str, CountTable]):
 
     def __len__(self) -> int:
         return len(FORMS)
+
+    def _layer(self, path: Path, form: str) -> CountTable:
+        order = SKETCH_ORDER if self.variant == "sketch" else ORDER
+        with np.load(path) as arrays:
+            saved = modelfile.Saved(ngram.KIND, _meta_of(path), arrays)
+            return ngram.unpack_table(saved, form, order)

@@ -1,6 +1,6 @@
 """A prior as a cipher sees it: in whichever form suits the way the cipher is written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from unpaired.core.report import Finding, grade
 from unpaired.priors import bundled, ngram
 from unpaired.priors.cache import compile_language, compile_table
 from unpaired.priors.compiled import CompiledPrior
-from unpaired.priors.folds import fold_table
+from unpaired.priors.folds import fold_table, script_of
 from unpaired.priors.forms import in_form
 from unpaired.priors.ngram import VERBATIM, NGramPrior, forms_of, from_tables, table_of
 from unpaired.priors.table import CountTable
@@ -29,6 +29,7 @@ class Language:
     code: str | None
     form: str | None
     prior: NGramPrior | None = None
+    variant: bundled.Variant = "full"
 
     @classmethod
     def of(cls, prior: Any) -> Self:
@@ -41,20 +42,22 @@ class Language:
 
     @classmethod
     def candidates(cls, prior: Any) -> list[Self]:
-        """The one that is given, or with none, all the bundled ones."""
+        """The one that is given, or with none, all the bundled ones: shortlist before loading."""
         return [cls.of(each) for each in (bundled.LANGUAGES if prior is None else [prior])]
 
     def contents(self) -> Contents:
         """Its part of a model's file. A bundled language is saved by its code."""
         prior, arrays = ngram.to_saved(self.prior)[1:] if self.prior else ({}, {})
-        meta = {"language": {"code": self.code, "form": self.form}, "prior": prior}
-        return meta, modelfile.nest("prior", arrays)
+        language = {"code": self.code, "form": self.form, "variant": self.variant}
+        return {"language": language, "prior": prior}, modelfile.nest("prior", arrays)
 
     @classmethod
     def from_saved(cls, saved: modelfile.Saved) -> Self:
         code, form = saved.meta["language"]["code"], saved.meta["language"]["form"]
         if code is not None:
-            return cls.of(f"{one_of('language', code, bundled.LANGUAGES)}:{form}")
+            named = cls.of(f"{one_of('language', code, bundled.LANGUAGES)}:{form}")
+            # A model of format 1 was fitted with the books alone, and so goes on with them.
+            return replace(named, variant=saved.meta["language"].get("variant", "books"))
         own = saved._replace(meta=saved.meta["prior"], arrays=modelfile.part("prior", saved.arrays))
         return cls.of(ngram.from_saved(own))
 
@@ -65,6 +68,19 @@ class Language:
     @property
     def name(self) -> str:
         return bundled.LANGUAGES[self.code] if self.code else "the prior's language"
+
+    @property
+    def script(self) -> str:
+        """As Unicode names it, such as ``LATIN``. A bundled language's counts are not read."""
+        if self.code:
+            letters = bundled.describe(self.code)["letters"]["alphabet"]
+            return script_of(next(filter(str.isalpha, letters)))
+        return script_of(self.commonest_letter)
+
+    @property
+    def sketch(self) -> Self:
+        """A bundled language with trigrams only, which loads in a moment. Any other is itself."""
+        return replace(self, variant="sketch") if self.code else self
 
     @property
     def commonest_letter(self) -> str:
@@ -83,13 +99,13 @@ class Language:
 
     def as_given(self) -> CompiledPrior:
         if self.code and self.form:
-            return compile_language(self.code, self.form)
+            return compile_language(self.code, self.form, self.variant)
         return compile_table(table_of(self.prior))
 
     def in_form(self, form: str) -> CompiledPrior | None:
         """As ``"letters"`` or ``"spaced"``, if it can be had so."""
         if self.code:
-            return compile_language(self.code, form)
+            return compile_language(self.code, form, self.variant)
         assert self.prior
         if form in forms_of(self.prior):
             return compile_table(table_of(self.prior.with_form(form)))
@@ -100,7 +116,7 @@ class Language:
     def in_fold(self, name: str) -> CompiledPrior:
         """A fold of the fullest text that the prior has."""
         if self.code:
-            return compile_language(self.code, name)
+            return compile_language(self.code, name, self.variant)
         assert self.prior
         forms = forms_of(self.prior)
         table = table_of(self.prior.with_form(forms[-1]) if forms else self.prior)

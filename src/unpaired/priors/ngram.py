@@ -1,7 +1,7 @@
 """The n-gram prior."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -140,7 +140,9 @@ class NGramPrior(Estimator):
         -0.693
         """
         table = table_of(self)
-        sequences = map(table.alphabet.encode, _sequences(outputs, self.form))
+        # A prior of format 1 may have letters that a form now leaves out, such as Arabic vowels.
+        shaped = _sequences(outputs, self.form, table.alphabet.symbols)
+        sequences = map(table.alphabet.encode, shaped)
         return float(sum(trie.log_probability(table.trie, table.smoothing, s) for s in sequences))
 
     def sample(self, length: int, seed: int | None = None) -> str | Array:
@@ -219,13 +221,13 @@ class NGramPrior(Estimator):
         return f"NGramPrior(order={self.order}" + (f", form={self.form!r})" if self.form else ")")
 
 
-def _sequences(outputs: Any, form: str | None) -> list[Array]:
+def _sequences(outputs: Any, form: str | None, kept: Iterable[object] = ()) -> list[Array]:
     if form is None:
         return as_sequences(outputs)
     texts = [outputs] if isinstance(outputs, str) else outputs
     if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
         raise InputError(f"the form {form!r} is for text; give a string or a list of strings")
-    return [as_symbols(shaped) for text in texts if (shaped := in_form(text, form))]
+    return [as_symbols(shaped) for text in texts if (shaped := in_form(text, form, kept))]
 
 
 def _long_runs(sequences: list[Array], alphabet: Alphabet) -> "Runs | None":
@@ -302,10 +304,15 @@ def to_saved(prior: NGramPrior) -> modelfile.Saved:
     return modelfile.Saved(KIND, {"form": prior._name, "tables": described}, arrays)
 
 
-def unpack_table(saved: modelfile.Saved, name: str) -> CountTable:
+def unpack_table(saved: modelfile.Saved, name: str, most: int = limits.ORDER) -> CountTable:
+    """One of a saved prior's tables. N-grams longer than ``most`` are not read."""
     described = saved.meta["tables"][name]
     alphabet = Alphabet(tuple(described["alphabet"]))
-    return CountTable.unpack(alphabet, described["order"], modelfile.part(name, saved.arrays))
+    order = min(described["order"], most)
+    arrays: dict[str, Array] = {}
+    for n in range(1, order + 1):
+        arrays |= modelfile.nest(str(n), modelfile.part(f"{name}/{n}", saved.arrays))
+    return CountTable.unpack(alphabet, order, arrays)
 
 
 def from_saved(saved: modelfile.Saved) -> NGramPrior:

@@ -57,6 +57,29 @@ class CountTable(Shared):
         end = levels[order + 1]
         return type(self)(self.alphabet, Trie(size, keys[:end], counts[:end], levels[: order + 2]))
 
+    def __add__(self, other: Self) -> Self:
+        """The table that counting both texts would have given. The alphabets are the same."""
+        size, tries = len(self.alphabet), (self.trie, other.trie)
+        nodes = [np.zeros(len(trie.keys), np.int64) for trie in tries]  # what each becomes
+        keys, counts = [np.array([ABSENT])], [self.trie.counts[:1] + other.trie.counts[:1]]
+        for n in range(1, min(self.order, other.order) + 1):
+            spans = [slice(*trie.levels[n : n + 2]) for trie in tries]
+            moved = [
+                node[trie.keys[span] // size] * size + trie.keys[span] % size
+                for trie, node, span in zip(tries, nodes, spans, strict=True)
+            ]
+            both = np.sort(np.concatenate(moved), kind="stable")  # a merge of two sorted runs
+            level = both[np.diff(both, prepend=ABSENT) > 0]
+            seen = np.zeros(len(level), np.int64)
+            for trie, node, span, own in zip(tries, nodes, spans, moved, strict=True):
+                places = np.searchsorted(level, own)
+                node[span] = sum(map(len, keys)) + places
+                seen[places] += trie.counts[span]
+            keys.append(level)
+            counts.append(seen)
+        arrays = np.concatenate(keys), np.concatenate(counts), bounds_of(map(len, keys))
+        return type(self)(self.alphabet, Trie(size, *arrays))
+
     def conditional(self, order: int) -> Floats:
         """(K^(order-1), K): the probability of each symbol after each context."""
         table = self.truncated(order)

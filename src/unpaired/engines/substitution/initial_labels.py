@@ -9,6 +9,7 @@ from unpaired.core.report import Finding, grade
 from unpaired.engines.substitution.counts import CipherCounts, deduplicated
 from unpaired.engines.substitution.infill import NOTHING, Labels, Tokens
 from unpaired.engines.substitution.problem import SubstitutionProblem
+from unpaired.engines.substitution.screening import screen
 from unpaired.engines.substitution.search import Hypothesis, RestartSearch
 from unpaired.priors.folds import MARK, fold
 from unpaired.priors.language import Language
@@ -44,8 +45,9 @@ def initial_labels(
 ) -> InitialLabels:
     """Label the symbols that are not ``known``. ``spaces`` says whether one may be a space."""
     rows = np.column_stack([tokens.symbols, np.where(tokens.after == NOTHING, -1, len(known))])
-    counts, hypotheses = CipherCounts(deduplicated(rows[rows >= 0]), len(known) + 1), []
-    for language in languages:
+    counts = CipherCounts(deduplicated(rows[rows >= 0]), len(known) + 1)
+
+    def hypothesis_of(language: Language) -> Hypothesis:
         prior = language.in_fold("bare")
         letters = prior.alphabet.array
         allowed = np.tile((letters != " ") | spaces, (len(known) + 1, 1))
@@ -53,9 +55,10 @@ def initial_labels(
             if label is not None:
                 letter = fold(label[:1] or MARK, "bare")
                 allowed[at] = letters == next(c for c in (letter, MARK, " ") if c in letters)
-        problem = SubstitutionProblem(counts, prior, allowed, one_to_one=False)
-        hypotheses.append(Hypothesis(problem, language))
-    (search := RestartSearch(hypotheses)).run(SECONDS, rng, jobs)
+        return Hypothesis(SubstitutionProblem(counts, prior, allowed, one_to_one=False), language)
+
+    likely = screen(languages, lambda some: list(map(hypothesis_of, some)), SECONDS, rng, jobs)
+    (search := RestartSearch(list(map(hypothesis_of, likely)))).run(SECONDS, rng, jobs)
     key, problem = search.leader.best.key, search.leader.problem
     found = [None if c == MARK else c for c in problem.prior.alphabet.array[key[:-1]].tolist()]
     return InitialLabels(found, search.lead / max(len(problem.free), 1), search.leader.language)

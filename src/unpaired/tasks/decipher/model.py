@@ -1,6 +1,7 @@
 """Solving a substitution cipher."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.parallel import count_jobs, generator
 from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
+from unpaired.engines.substitution.screening import screen
 from unpaired.engines.substitution.search import RestartSearch
 from unpaired.io.keys import Entry
 from unpaired.priors.language import Language
@@ -144,7 +146,8 @@ class Decipherer(Estimator):
             ciphertext, self.split, self.spaces, known, cribs, self.nulls
         )
         integers = not isinstance(ciphertext, str) and as_symbols(ciphertext).dtype.kind == "i"
-        search = RestartSearch(hypotheses_of(cipher, languages, kind, clues))
+        hypotheses = partial(hypotheses_of, cipher, kind=kind, clues=clues)
+        search = RestartSearch(hypotheses(screen(languages, hypotheses, seconds, rng, jobs)))
         try:
             with progress_bar("Searching", 100, self.progress) as bar:
                 search.run(seconds, rng, jobs, lambda share: bar.update(100 * share - bar.n))

@@ -14,6 +14,7 @@ from unpaired.engines.substitution.infill import InfillScorer, Labels, Tokens
 from unpaired.engines.substitution.initial_labels import initial_labels
 from unpaired.priors.folds import MARK, fold, script_of
 from unpaired.priors.language import Language
+from unpaired.priors.shortlist import shortlist
 from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.shape_scores import PLAINLY, ShapeScores
 from unpaired.tasks.repair.specimens import CHARACTERS
@@ -24,6 +25,7 @@ CERTAIN_FIT = 0.7  # no other language is tried past this, as each takes time to
 POOR_FIT = 0.3  # below this a reading is no language, and the font is solved as a cipher
 LEAST_CIPHER = 8  # different codes; with fewer, a font may be of bullets or digits
 LEAST_TEXT = 100  # codes in all; a shorter cipher has many solutions
+DRAWN_SCRIPTS = {"LATIN", "GREEK", "CYRILLIC"}  # those that have specimens
 _IS_ASCII = np.array([c.isascii() and c.isalnum() for c in CHARACTERS])
 _IS_DIGIT = np.char.isdecimal(CHARACTERS)
 _IS_USUAL = np.array([c.isascii() or c in "“”‘’–—" for c in CHARACTERS])
@@ -56,7 +58,8 @@ class Diagnosis:
         return float(InfillScorer(tokens, bare, language.in_fold("bare")).fit() * named)
 
     def language_of(self, labels: Labels, codes: Ints | None = None) -> tuple[Language, float]:
-        return self._likeliest(lambda language: self.fit(labels, language, codes))
+        likely = shortlist(self.languages, self._spelled(labels, codes))
+        return self._likeliest(likely, lambda language: self.fit(labels, language, codes))
 
     def suspects(self, own: Ints) -> Ints:
         """Those of a font's codes whose map is missing or in doubt."""
@@ -113,15 +116,27 @@ class Diagnosis:
             return self._by_shape(labels, is_open, found.language), found.language, found.lead
         # A shape may be of two scripts, so each language reads the shapes in its own.
         reading_in = partial(self._by_shape, labels, is_open)
-        language, _ = self._likeliest(lambda language: self.fit(reading_in(language), language))
+        drawn = (each for each in reversed(self.languages) if each.script in DRAWN_SCRIPTS)
+        readings = map(reading_in, {each.script: each.sketch for each in drawn}.values())
+        likely = shortlist(self.languages, *map(self._spelled, [labels, *readings]))
+        language, _ = self._likeliest(likely, lambda each: self.fit(reading_in(each), each))
         return reading_in(language), language, None
 
-    def _likeliest(self, fit_in: Callable[[Language], float]) -> tuple[Language, float]:
+    def _spelled(self, labels: Labels, codes: Ints | None = None) -> str:
+        kept = np.isin(np.arange(len(labels)), range(len(labels)) if codes is None else codes)
+        tokens = self.tokens.only(kept)
+        pieces = np.array([label or " " for label in labels], object)[tokens.symbols]
+        pieces[tokens.after != infill.NOTHING] += " "
+        return "".join(pieces)
+
+    def _likeliest(
+        self, languages: Sequence[Language], fit_in: Callable[[Language], float]
+    ) -> tuple[Language, float]:
         fits: list[float] = []
-        for language in self.languages:
+        for language in languages:
             if max(fits, default=0) < CERTAIN_FIT:
                 fits.append(fit_in(language))
-        return self.languages[int(np.argmax(fits))], max(fits)
+        return languages[int(np.argmax(fits))], max(fits)
 
     def _by_shape(self, labels: Labels, is_open: Array, language: Language) -> list[str | None]:
         bare = language.in_fold("bare")
@@ -156,7 +171,9 @@ class Diagnosis:
         texts = [text for at in own if (text := self.text.codes[at].mapped or "").isalpha()]
         scripts = Counter(script_of(text) for text in texts if text not in CHARACTERS)
         script, count = max(scripts.items(), key=lambda pair: pair[1], default=("", 0))
-        is_ours = script in {script_of(language.commonest_letter) for language in self.languages}
+        # A PDF draws Arabic and Devanagari out of reading order, so a sound font may not fit.
+        is_ours = script in DRAWN_SCRIPTS & {language.script for language in self.languages}
+        is_ours |= [language.script for language in self.languages] == [script]
         is_strange = self.shapes.is_drawn[own].any() and not self.shapes.are_ordinary(own)
         return bool(is_strange and not is_ours and 2 * count > len(own))
 
