@@ -68,6 +68,7 @@ class Transcript(NamedTuple):
         for at, (line, below) in enumerate(pairwise([*self.lines, Line([], False)])):
             words = list(map(spelled, line.words))
             is_followed = words and below.words and line.block == below.block
+            is_followed = is_followed and not below.words[0][0].text.isdigit()  # a page's number
             goes_on = is_followed and _BROKEN.search(words[-1])
             if head and not (goes_on and len(words) == 1):
                 yield range(first, at + 1), head + words[0]

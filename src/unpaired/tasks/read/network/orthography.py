@@ -20,7 +20,7 @@ from unpaired.kernels.automaton import GAP
 from unpaired.kernels.ctc import CAPITAL, CASELESS, SMALL, Channel
 from unpaired.kernels.decoding import END, letter_log_probs
 from unpaired.priors.compiled import CompiledPrior
-from unpaired.priors.folds import DIGIT, fold, script_of
+from unpaired.priors.folds import DIGIT, fold
 from unpaired.priors.forms import in_form
 from unpaired.priors.language import Language
 
@@ -38,6 +38,7 @@ VARIANT = 0.03  # the chance of each of those, and of a lost accent, before the 
 NOVEL = 0.002  # and of a character that the prior lacks
 FAITH = 30.0  # characters' worth of belief in those chances
 RARE = 1e-5  # the share of the prior's text below which a symbol is foreign, or a slip
+QUOTED = 3e-5  # and the share from which a style of quote is the language's own
 # The chance of a capital after two characters, each small, capital or without case.
 CAPITALS = np.array([[0.001, 0.1, 0.06], [0.01, 0.98, 0.6], [0.001, 0.1, 0.3]]).ravel()
 RAREST = 0.002  # the least share that a class is taken to have
@@ -46,16 +47,14 @@ SURPRISE = -6.0  # the most nats that a name or a slip counts against a text
 
 def characters_of(language: Language) -> list[str]:
     """The network's classes for a language: blank, its characters, and those of its old books."""
-    prior = language.in_fold("folded")
-    usual = prior.alphabet.array[prior.frequencies > RARE].tolist()
-    script = script_of(language.commonest_letter)
+    usual, script = _usual(language.in_fold("folded")), language.script
     letters = {c for c in usual if c.isalpha()} | set(string.ascii_lowercase * (script == "LATIN"))
-    others = {c for c in usual if unicodedata.category(c)[0] == "M"} | set("«»„") & set(
-        language.in_fold("cased").alphabet.symbols
-    )
-    capitals = {c.upper() for c in letters if len(c.upper()) == 1}
+    signs = {c for c in usual if unicodedata.category(c)[0] == "M"}
+    quotes = set("«»„") & _usual(language.in_fold("cased"), QUOTED)
+    capitals = {c for c in _usual(language.in_fold("cased")) if _folded(c) in letters}
+    capitals |= {c.upper() for c in letters if len(c.upper()) == 1}
     old = VARIANTS.get(script, {}).keys() - {"ſ"} - ({"ß"} - letters)
-    return ["", *sorted({*MARKS, *string.digits, *letters, *capitals, *others, *old})]
+    return ["", *sorted({*MARKS, *string.digits, *letters, *capitals, *signs, *quotes, *old})]
 
 
 def graphemes(text: str) -> list[str]:
@@ -67,6 +66,10 @@ def graphemes(text: str) -> list[str]:
         else:
             found.append(character)
     return found
+
+
+def _usual(prior: CompiledPrior, least: float = RARE) -> set[str]:
+    return set(prior.alphabet.array[prior.frequencies > least].tolist())
 
 
 def _folded(character: str) -> str:
@@ -161,18 +164,20 @@ class Orthography:
             list(self.characters).index(" "),
         )
 
+    @cached_property
+    def _script(self) -> str:
+        return self.language.script
+
     def _spellings_of(self, written: str) -> Iterator[tuple[str, float]]:
-        prior = self.prior
-        usual = prior.alphabet.array[prior.frequencies > RARE].tolist()
-        variants = VARIANTS.get(script_of(self.language.commonest_letter), {}).get(written, "")
-        others = {v for v in variants.split() if set(v) <= set(usual)}
+        usual, variants = _usual(self.prior), VARIANTS.get(self._script, {}).get(written, "")
+        others = {v for v in variants.split() if set(v) <= usual}
         if written in usual or written == " ":
             yield written, 1.0
         elif not others:
             yield written[0] if written[0] in usual else "\0", NOVEL * (1 + 9 * (written == DIGIT))
         if bare := in_form(written, "letters"):
             is_accented = len(unicodedata.normalize("NFD", written)) > 1
-            others |= {bare} & set(usual) if is_accented and not variants else set()
+            others |= {bare} & usual if is_accented and not variants else set()
             others |= {c for c in usual if unicodedata.normalize("NFD", c)[0] == written}
         others |= {""} if written in SILENT else set()
         yield from ((modern, VARIANT) for modern in sorted(others - {written}))

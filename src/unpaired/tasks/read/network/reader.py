@@ -106,22 +106,25 @@ class NetworkReader(Shared):
         return result._replace(fit=fit, glyphs=int(is_letter.sum()), doubts=doubts, has_text=True)
 
     def transcribe(self, strips: Sequence[Strip]) -> list[Transcribed]:
-        bands, found = [Band.of(strip.pixels) for strip in strips], []
-        for strip, band, frames in zip(strips, bands, self.log_probs(bands), strict=True):
+        bands, found = self._bands(strips), []
+        for strip, band, frames in zip(strips, bands, self._log_probs(bands), strict=True):
             reading = self.decoders[fold_of(strip)](frames)
             gains = self.orthography.gains(reading.spellings)
             chances = confidence.chances(reading, gains, self.doubts)
             texts = np.array(self.orthography.characters)[reading.classes]
-            line = line_of(strip, band, self.stretch, reading, texts, chances)
+            line = line_of(strip, band, reading, texts, chances)
             found.append(Transcribed(line, reading, gains, chances))
         return found
 
-    def log_probs(self, bands: Sequence[Band]) -> list[Array]:
-        return self.recogniser.log_probs([band.pixels(self.stretch) for band in bands])
+    def _log_probs(self, bands: Sequence[Band]) -> list[Array]:
+        return self.recogniser.log_probs([band.pixels for band in bands])
+
+    def _bands(self, strips: Sequence[Strip]) -> list[Band]:
+        return [Band.of(strip.pixels, self.stretch) for strip in strips]
 
     def unaided_fit(self, strips: Sequence[Strip]) -> float:
         """How like the language these lines are, when it has had no say in their reading."""
-        frames = self.log_probs([Band.of(strip.pixels) for strip in strips])
+        frames = self._log_probs(self._bands(strips))
         classes = np.concatenate([np.zeros(0, int), *map(best_path, frames)])
         gains = self.orthography.gains(self.orthography.channel.first[classes])
         return self.orthography.fit(classes, gains)

@@ -56,7 +56,7 @@ class SelfTraining:
         bands = in_threads(lambda strip: Band.of(strip.pixels), strips, jobs)
         stretch = max(STRETCHES, key=lambda by: self._legibility(bands, by))
         self.start = replace(start, stretch=float(stretch))
-        self.pixels = in_threads(lambda band: band.pixels(stretch), bands, jobs)
+        self.pixels = in_threads(lambda band: replace(band, stretch=stretch).pixels, bands, jobs)
         self.readings: dict[int, Reading] = {}
 
     def read(self, lines: Sequence[int], decoder: Decoder | None = None) -> list[Reading]:
@@ -94,7 +94,7 @@ class SelfTraining:
 
     def _legibility(self, bands: Sequence[Band], stretch: float) -> float:
         """A count of the characters that are read with confidence; a mean would favour fewer."""
-        pixels = [bands[at].pixels(stretch) for at in self.order[:TRIAL_LINES]]
+        pixels = [replace(bands[at], stretch=stretch).pixels for at in self.order[:TRIAL_LINES]]
         return sum(float(each.optical @ each.optical) for each in self._decoded(pixels, self.plain))
 
     def _decoded(self, pixels: Sequence[Array], decoder: Decoder) -> list[Reading]:

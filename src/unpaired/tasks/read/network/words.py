@@ -1,7 +1,7 @@
 """A line's reading as words, each with its place on the page."""
 
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,19 +15,18 @@ from unpaired.tasks.read.transcripts import HYPHENS, Glyph, Line, Point, spelled
 
 INKED = 96  # of 255, for a pixel to count in a box
 OVERHANG = 14  # columns that a word's first or last letter may reach from its frame
+GULF = 24  # blank columns: a space, though it is wider than the network can see across
 BASELINE = 0.85 * SPREAD  # rows below the middle
 KNOT = 96  # columns between the corners of a line's outline
 COMPOUND = 1.5  # nats by which a line ends more readily at a word's own hyphen than elsewhere
 
 
-def line_of(
-    strip: Strip, band: Band, stretch: float, reading: Reading, texts: Array, chances: Floats
-) -> Line:
+def line_of(strip: Strip, band: Band, reading: Reading, texts: Array, chances: Floats) -> Line:
     """``texts`` and ``chances`` are of the reading's characters."""
-    pixels = band.pixels(stretch)
+    pixels = band.pixels
 
     def in_scan(columns: Array, rows: Array) -> Floats:
-        return strip.in_scan(*band.in_strip(columns, rows, stretch))
+        return strip.in_scan(*band.in_strip(columns, rows))
 
     def points(columns: Array, row: float) -> list[Point]:
         return [(x, y) for x, y in in_scan(columns, 0 * columns + row).round().astype(int).tolist()]
@@ -36,7 +35,14 @@ def line_of(
     corners = in_scan(boxes[:, [0, 2, 2, 0]], boxes[:, [1, 1, 3, 3]])
     placed = np.hstack([corners.min(axis=1) // 1, np.ceil(corners.max(axis=1))]).astype(int)
     glyphs = map(Glyph, texts.tolist(), reading.classes.tolist(), placed.tolist(), chances.tolist())
-    words = [list(word) for is_word, word in groupby(glyphs, lambda g: g.text != " ") if is_word]
+    words: list[list[Glyph]] = []
+    is_apart = np.append(True, (boxes[1:, 0] - boxes[:-1, 2] > GULF) | (texts[:-1] == " "))
+    for glyph, starts_word in zip(glyphs, is_apart, strict=False):
+        if starts_word:
+            words.append([])
+        if glyph.text != " ":
+            words[-1].append(glyph)
+    words = list(filter(None, words))
     left, right = (boxes[0, 0], boxes[-1, 2]) if words else (0, pixels.shape[1])
     knots = np.linspace(left, right, 2 + (right - left) // KNOT)
     outline = points(knots, 0) + points(knots[::-1], ROWS)
