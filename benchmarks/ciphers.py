@@ -20,7 +20,7 @@ class Case(NamedTuple):
 
     def error(self, text: str) -> float:
         """The share of letters that are wrong. Spaces are given or restored, and do not count."""
-        found, truth = ("".join(each.lower().split()) for each in (text, self.plain))
+        found, truth = ("".join(each.casefold().split()) for each in (text, self.plain))
         return 1 - sum(a == b for a, b in zip(found, truth, strict=False)) / len(truth)
 
 

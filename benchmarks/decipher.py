@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 import ciphers
 import unpaired as up
 from ciphers import Case
+from unpaired.engines.substitution.screening import ESTABLISHED
 from unpaired.priors.bundled import LANGUAGES
 
 PLOT = Path(__file__).parents[1] / "docs/homophonic.png"
@@ -59,7 +60,7 @@ def simple(seed: int) -> None:
 
 
 def languages(seed: int) -> None:
-    for code in LANGUAGES:
+    for code in list(LANGUAGES)[:ESTABLISHED]:  # languages.py has them all
         report(f"{code} 256", ciphers.simple(256, COUNT, seed, language=code))
 
 

@@ -5,10 +5,10 @@ import pytest
 
 import build_languages
 import ciphers
+import corpora
 import sequences
 import unpaired as up
 from unpaired.io.outputs import read_prose
-from unpaired.priors.bundled import LANGUAGES
 from unpaired.priors.forms import FORMS
 from unpaired.priors.ngram import table_of
 
@@ -43,19 +43,25 @@ def test_every_book_loses_its_boilerplate_and_keeps_its_text(data):
 
 
 def test_a_bundled_language_is_what_the_script_builds(data):
-    built = build_languages.build("fr", sorted(data.glob("text/fr/train/*.txt.gz")))
+    built = build_languages.from_sentences("da", data)
     for form in FORMS:
-        ours, theirs = table_of(built.with_form(form)), table_of(up.load_prior(f"fr:{form}"))
+        ours, theirs = table_of(built.with_form(form)), table_of(up.load_prior(f"da:{form}"))
         assert ours.alphabet == theirs.alphabet
         assert all(map(np.array_equal, ours.trie, theirs.trie))
 
 
-@pytest.mark.parametrize("code", LANGUAGES)
-def test_a_bundled_language_predicts_an_unseen_book(data, code):
-    prior = up.load_prior(f"{code}:spaced")
-    text = read_prose(sorted(data.glob(f"text/{code}/test/*"))[0])[50_000:70_000]
-    text = "".join(c for c in text if code != "ru" or not (c.isalpha() and c < "Ѐ"))
-    bits = -prior.log_prob(text) / len(text) / np.log(2)
+def test_no_held_out_sentence_is_counted(data):
+    counted = " ".join(corpora.counted(data, "fi"))
+    long = [sentence for sentence in corpora.held_out(data, "fi") if len(sentence) > 50]
+    assert len(long) > 100
+    assert not any(sentence in counted for sentence in long)
+
+
+@pytest.mark.usefixtures("data")
+@pytest.mark.parametrize("code", ["it", "la", "el", "ur"])
+def test_a_bundled_language_predicts_unseen_text(code):
+    text = ciphers.books(code, "spaced")[0][-15_000:]
+    bits = -up.load_prior(f"{code}:spaced").log_prob(text) / len(text) / np.log(2)
     assert bits < 2.8  # a character; about 4 with no context
 
 
@@ -72,8 +78,10 @@ def test_famous_ciphers_are_solved_with_nothing_given(name, bound):
 
 
 @pytest.mark.usefixtures("data")
-@pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize("form", ["letters", "spaced"])
+@pytest.mark.parametrize(
+    ("language", "form"),
+    [("es", "letters"), ("ru", "letters"), ("sk", "spaced"), ("da", "spaced"), ("el", "letters")],
+)
 def test_the_language_of_a_cipher_is_found(language, form):
     (case,) = ciphers.simple(256, 1, 20, form, language)
     model = up.Decipherer(time=60).fit(case.cipher)

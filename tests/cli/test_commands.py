@@ -157,12 +157,8 @@ def test_prior_commands(tmp_path):
     assert "".join(up.load_prior("book.prior").symbols_) == " abcef"
     assert json.loads(run("prior show book.prior --json").stdout)["counted"] == len("a cafe a cab ")
     assert "4 integers: 0 1 2 3" in run("prior show outputs.npy").stdout
-    assert [line[:2] for line in run("prior list").stdout.splitlines()] == [
-        "en",
-        "es",
-        "de",
-        "fr",
-        "it",
-        "la",
-        "ru",
-    ]
+    listed = {line[:2]: line for line in run("prior list").stdout.splitlines()}
+    assert list(listed)[:7] == ["en", "es", "de", "fr", "it", "la", "ru"]
+    assert len(listed) >= 30
+    assert listed["en"].endswith("order 6")
+    assert listed["da"].endswith("order 4 (thin: little text)")

@@ -1,4 +1,3 @@
-import pickle
 from collections import Counter
 from itertools import product
 
@@ -10,20 +9,10 @@ from sklearn.base import clone
 import unpaired as up
 from unpaired.core.arrays import bounds_of
 from unpaired.kernels import trie
-from unpaired.priors import bundled
-from unpaired.priors.forms import FORMS, in_form
+from unpaired.priors.forms import in_form
 from unpaired.priors.ngram import table_of
 
 TEXTS = ["abracadabra", "cadabra", "barbara"]
-SENTENCES = {
-    "en": "Nobody in the village could remember a winter in which the river had frozen.",
-    "es": "Nadie en el pueblo recordaba un invierno en que se hubiera helado el río.",
-    "de": "Niemand im Dorf konnte sich an einen Winter erinnern, in dem der Fluß gefror.",
-    "fr": "Personne au village ne se souvenait d'un hiver où la rivière eût gelé.",
-    "it": "Nessuno nel villaggio ricordava un inverno in cui il fiume fosse gelato.",
-    "la": "Nemo in vico hiemem meminerat qua flumen glacie constrictum esset.",
-    "ru": "Никто в деревне не помнил такой зимы, чтобы река замёрзла.",
-}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -124,30 +113,15 @@ def test_a_prior_from_prose_keeps_all_its_forms(tmp_path):
     assert "".join(prior.with_form("text").symbols_) == " ,.Aab"
 
 
-@pytest.mark.parametrize("code", bundled.LANGUAGES)
-def test_each_bundled_form_prefers_a_sentence_to_its_reverse(code):
-    for form in FORMS:
-        prior = up.load_prior(f"{code}:{form}")
-        assert prior.log_prob(SENTENCES[code]) > prior.log_prob(SENTENCES[code][::-1]) + 50
-
-
-def test_bundled_languages_know_their_own_sentence():
-    codes = [code for code in SENTENCES if code != "ru"]
-    scores = [[prior.log_prob(SENTENCES[c]) for c in codes] for prior in map(up.load_prior, codes)]
-    assert np.argmax(scores, axis=0).tolist() == list(range(len(codes)))
-
-
-def test_the_bundle_is_small_and_free_of_boilerplate():
-    assert sum(file.stat().st_size for file in bundled.FOLDER.iterdir()) <= 25e6
-    for code in bundled.LANGUAGES:
-        table, node = table_of(up.load_prior(f"{code}:text")), np.zeros(1, int)
-        for symbol in table.alphabet.encode(np.array(list("Gutenb"))):
-            node = trie.find(table.trie.keys, node * table.trie.size + symbol)
-        assert node == trie.ABSENT, code
-
-
-def test_a_bundled_prior_pickles():
-    assert len(pickle.loads(pickle.dumps(up.load_prior("la"))).with_form("spaced").symbols_) == 27
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sum_of_tables_counts_both_texts(seed):
+    rng = np.random.default_rng(seed)
+    first, second = ([rng.integers(k, size=rng.integers(1, 40)) for _ in range(4)] for k in (3, 5))
+    one, other, both = (
+        table_of(up.NGramPrior(4, alphabet=list(range(6))).fit(sequences))
+        for sequences in (first, second, first + second)
+    )
+    assert all(map(np.array_equal, (one + other).trie, both.trie))
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,11 @@ def in_form(text: str, form: str, kept: Iterable[object] = ()) -> str:
     return re.sub(r"\s+", "" if form == "letters" else " ", text)
 
 
+def with_final_sigma(text: str) -> str:
+    """Bare Greek has one sigma; this gives it its other shape at the end of a word."""
+    return re.sub(r"(?<=\w)σ\b", "ς", text)
+
+
 @cache
 def _bare(character: str) -> str:
     category, name = unicodedata.category(character), unicodedata.name(character, "")

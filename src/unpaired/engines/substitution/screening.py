@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from unpaired.core.parallel import restart_stream, warm_up
-from unpaired.engines.substitution.problem import RestartResult
+from unpaired.engines.substitution.problem import CLEAR_FIT, RestartResult
 from unpaired.engines.substitution.search import Deadline, Hypothesis
 from unpaired.priors.language import Language
 from unpaired.priors.shortlist import MARGIN, SHORTLIST
@@ -17,8 +17,8 @@ FIRST_TRIES = 4  # under the whole of the first language, which most ciphers are
 # Trigrams cannot fix a key with fewer letters for each symbol. Each one more earns a round.
 FEWEST_LETTERS = 3
 MOST_ROUNDS = 10  # a restart succeeds about every second time, but in Czech or Turkish every fifth
-SURE_FIT = 0.8  # a cipher fits less well in a language that is not its own or a close neighbour's
-SURE_NATS = 2.0  # for each free symbol: more than trigrams can contrive
+SURE_FIT = 0.7  # a cipher fits less well in a language that is not its own or a close neighbour's
+SURE_NATS = 2.5  # for each free symbol: more than trigrams can contrive
 ESTABLISHED = 7  # the first languages, which have books behind them and most of the old ciphers
 HOPEFULS = 2  # others that join those, if no language has read the cipher
 
@@ -55,13 +55,15 @@ def screen(
                     return [first]
             elif entrant is _ranked(sketched)[0] and _is_beyond_luck(entrant.best):
                 _share_key(entrant, sketched, rng)
-                best = _ranked(sketched)[:SHORTLIST]
-                if best[0].best.fit >= SURE_FIT:
-                    least = best[0].penalised_score - MARGIN * letters
-                    close = (originals[h.language] for h in best if h.penalised_score >= least)
-                    return list(dict.fromkeys([first, *close]))
-    ranked = dict.fromkeys(originals[each.language] for each in _ranked(sketched))
-    hopefuls = [language for language in ranked if language not in languages[:ESTABLISHED]]
+                if _ranked(sketched)[0].best.fit >= SURE_FIT:
+                    break
+    leader, *_ = ranked = _ranked(sketched)
+    if leader.results and leader.best.fit >= CLEAR_FIT and _is_beyond_luck(leader.best):
+        least = leader.penalised_score - MARGIN * letters
+        close = (originals[h.language] for h in ranked[:SHORTLIST] if h.penalised_score >= least)
+        return list(dict.fromkeys([first, *close]))
+    others = dict.fromkeys(originals[each.language] for each in ranked)
+    hopefuls = [language for language in others if language not in languages[:ESTABLISHED]]
     return [*languages[:ESTABLISHED], *hopefuls[:HOPEFULS]]
 
 

@@ -11,7 +11,7 @@ from unpaired.core.arrays import Array
 from unpaired.core.errors import InputError, refuse_file_name
 from unpaired.io.keys import Entry
 from unpaired.kernels.automaton import segment_words
-from unpaired.priors.forms import in_form
+from unpaired.priors.forms import in_form, with_final_sigma
 from unpaired.priors.language import Language
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.notation import Notation, body_of
@@ -38,7 +38,8 @@ class Plaintext:
 
     @cached_property
     def text(self) -> str:
-        return self.cipher.spell(self.letters)
+        text = self.cipher.spell(self.letters)
+        return with_final_sigma(text) if self.key.language.code == "el" else text
 
     @property
     def labels(self) -> Array:

@@ -11,6 +11,7 @@ from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.folds import QUOTES
 
 STOPS = ".,;:?!"
+BOTH_I = ("I", "İ")
 SWEEPS = 4  # as a letter's case is evidence for its neighbours'
 MAX_SITE_ODDS = 4.0  # nats that one place can give, as the prior has seen few words in capitals
 
@@ -43,7 +44,17 @@ def with_case(
     result = spelled(prior_odds)
     for _ in range(SWEEPS):
         result = spelled(prior_odds + capital_log_odds(tokens, result, cased))
-    return result
+    return _with_dots(tokens, result, cased) if "İ" in cased.alphabet.symbols else result
+
+
+def _with_dots(tokens: Tokens, texts: Labels, cased: CompiledPrior) -> list[str | None]:
+    """Turkish has two capitals that fold to i, and the letters around each tell which it is."""
+    scorer = InfillScorer(tokens, texts, cased)
+    # Their frequencies are taken out, as the channel's term would have it.
+    dotless, dotted = (scorer.scores(scorer.sites, BOTH_I) - infill.log_probs(BOTH_I, cased)).T
+    leads = np.bincount(tokens.symbols[scorer.sites], dotted - dotless, len(texts))
+    pairs = zip(texts, leads, strict=True)
+    return ["İ" if text == "I" and lead > 0 else text for text, lead in pairs]
 
 
 def _capital(label: str) -> str:
