@@ -11,6 +11,8 @@ from unpaired.priors.bundled import describe
 from unpaired.priors.forms import in_form
 from workloads import data_folder, held_out_sentences
 
+ETHIOPIC = [chr(point) for point in range(0x1200, 0x1248)]
+
 
 class Case(NamedTuple):
     """Only ``cipher`` may reach a solver."""
@@ -40,10 +42,12 @@ def simple(
     """Passages from anywhere in the books, even the middle of a word, each under its own key."""
     rng, texts, cases = np.random.default_rng([seed, length]), books(language, form), []
     letters = describe(language)["letters"]["alphabet"]
+    # Shuffled vowel signs would combine with their neighbours, so Hindi gets plain symbols.
+    symbols = letters if "".join(letters).isalpha() else ETHIOPIC[: len(letters)]
     for number in range(count):
         text = texts[number % len(texts)]
         plain = text[(start := rng.integers(len(text) - length)) : start + length]
-        key = str.maketrans(dict(zip(letters, rng.permutation(letters), strict=True)))
+        key = str.maketrans(dict(zip(letters, rng.permutation(symbols), strict=True)))
         cases.append(Case(plain.translate(key), plain))
     return cases
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from unpaired.priors.ngram import NGramPrior
 
 ORDER = 4
-CIPHER_ORDER = 6  # as the bundled languages have
+CIPHER_ORDER = 6  # as most bundled languages have
 
 
 def resolve_prior(name: str) -> Any:

@@ -236,7 +236,7 @@ def test_a_simple_key_cannot_have_more_symbols_than_letters():
 def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     def compiled(home):
         monkeypatch.setenv("XDG_CACHE_HOME", str(home))
-        return cache._language.__wrapped__("it", "spaced").automaton.arcs
+        return cache._language.__wrapped__("it", "spaced", "sketch").automaton.arcs
 
     made = compiled(tmp_path)
     assert np.array_equal(compiled(tmp_path), made)

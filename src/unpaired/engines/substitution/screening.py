@@ -12,7 +12,7 @@ from unpaired.engines.substitution.search import Deadline, Hypothesis
 from unpaired.priors.language import Language
 from unpaired.priors.shortlist import MARGIN, SHORTLIST
 
-TIME_SHARE = 0.25  # of the search's seconds, at most; an ordinary cipher needs a hundredth
+TIME_SHARE = 0.25  # of the search's seconds, at most; an ordinary cipher needs a fiftieth
 FIRST_TRIES = 4  # under the whole of the first language, which most ciphers are in
 # Trigrams cannot fix a key with fewer letters for each symbol. Each one more earns a round.
 FEWEST_LETTERS = 3
@@ -46,7 +46,9 @@ def screen(
     warm_up(lambda: problems[0].prepare())
     late, letters = Deadline(TIME_SHARE * seconds), problems[0].cipher.scored
     count = np.clip(letters // max(len(problems[0].free), 1) - FEWEST_LETTERS, 1, MOST_ROUNDS)
-    rounds = [whole * FIRST_TRIES, *[sketched] * count]
+    # A language in another script has few neighbours to find its key for it, so it goes twice.
+    apart = [each for each in sketched if each.language.script != first.script]
+    rounds = [whole * FIRST_TRIES, *[sketched + apart] * count]
 
     with closing(_advances(rounds, late, rng, jobs)) as advances:
         for entrant in advances:
