@@ -12,7 +12,7 @@ FORMS = ("letters", "spaced", "text")
 # Letters that Unicode does not decompose, but that are spelled with plain ones in a bare text.
 _PLAIN = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 # Marks that writers of Cyrillic and Arabic are free to leave off.
-_PLAIN |= str.maketrans("ёѝأإٱ", "еиااا")
+_PLAIN |= str.maketrans(dict(zip("ёѝأإٱ", "еиااا", strict=True)))
 _TATWEEL = "\N{ARABIC TATWEEL}"  # a stroke that only lengthens a word
 
 
