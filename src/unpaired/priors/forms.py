@@ -12,7 +12,7 @@ FORMS = ("letters", "spaced", "text")
 # Letters that Unicode does not decompose, but that are spelled with plain ones in a bare text.
 _PLAIN = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 # Marks that writers of Cyrillic and Arabic are free to leave off.
-_PLAIN |= str.maketrans("ёѝأإٱ", "еиااا")
+_PLAIN |= str.maketrans(dict(zip("ёѝأإٱ", "еиااا", strict=True)))
 _TATWEEL = "\N{ARABIC TATWEEL}"  # a stroke that only lengthens a word
 
 
@@ -28,6 +28,11 @@ def in_form(text: str, form: str, kept: Iterable[object] = ()) -> str:
     if form != "text":
         text = text.translate({ord(c): _bare(c) for c in set(text).difference(kept)})
     return re.sub(r"\s+", "" if form == "letters" else " ", text)
+
+
+def with_final_sigma(text: str) -> str:
+    """Bare Greek has one sigma; this gives it its other shape at the end of a word."""
+    return re.sub(r"(?<=\w)σ\b", "ς", text)
 
 
 @cache
