@@ -118,13 +118,20 @@ def kant(seeds: list[int], models: Path) -> None:
 
 def transcripts(seeds: list[int], models: Path) -> None:
     """The first lines are corrected, as a user would do it, and those after the 200th scored."""
-    figure, counts, seed = Figure(figsize=(6.4, 2.9), layout="constrained"), [0, 10, 50, 200], seeds[0]
+    figure, counts, seed = (
+        Figure(figsize=(6.4, 2.9), layout="constrained"),
+        [0, 10, 50, 200],
+        seeds[0],
+    )
     for axes, name in zip(figure.subplots(ncols=2, sharey=True), list(SETS)[2:], strict=True):
         images, truths = line_set(name)
         for label, is_alone in ("with self-training", False), ("on those lines alone", True):
             rates = []
             for count in counts:
-                typed, pages = dict(enumerate(truths[:count])), images[:count] if is_alone else images
+                typed, pages = (
+                    dict(enumerate(truths[:count])),
+                    images[:count] if is_alone else images,
+                )
                 stem = name + f"+{count}" * bool(count) + "-alone" * is_alone
                 # A few lines are passed over as often as it takes, and with none it is untrained.
                 passes = {"MAX_PASSES": 200 * bool(count)} if is_alone else {"ROUND": 25}

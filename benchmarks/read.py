@@ -64,7 +64,9 @@ def speed(seeds: list[int], models: Path) -> None:
         for name, (pages, _) in scanned_books().items():
             fitted(model := models / f"{name}.{seeds[0]}.model", "en", seeds[0], pages)
             run, theirs = measured("apply", model, pages[0].parent, "-o", out), tesseract(pages)[1]
-            print(f"{name}: {theirs / run.seconds:.2f}x as fast, {run.gigabytes:.1f} GB", flush=True)
+            print(
+                f"{name}: {theirs / run.seconds:.2f}x as fast, {run.gigabytes:.1f} GB", flush=True
+            )
         for name in "print-1498-blackletter", "hand-modern-french":
             images = line_set(name)[0]
             run = measured("read", *images, "--lines", "--prior=fr", "-o", out)

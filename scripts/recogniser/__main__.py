@@ -20,6 +20,8 @@ from torch.nn import functional
 from recogniser.fonts import faces
 from recogniser.lines import Typesetter
 from recogniser.wording import Wording
+from unpaired.core import modelfile
+from unpaired.nn.weights import with_weights
 from unpaired.tasks.read.network import pretrained
 from unpaired.tasks.read.network.distortion import distorted
 from unpaired.tasks.read.network.muon import Muon
@@ -29,6 +31,7 @@ BATCH = {"LATIN": 20, "CYRILLIC": 3, "GREEK": 1}  # lines of each script
 USES = 3  # of each rendered line, distorted afresh, since rendering costs as much as training
 POOL = 600  # batches among which those uses are spread
 RATE = 0.015
+RESUMED_RATE = 0.002
 DECAY = 0.02
 
 
@@ -41,7 +44,7 @@ def batches(typesetter: Typesetter) -> Iterator[list[tuple[np.ndarray, list[str]
             yield [typesetter.rng.choice(pool)[at] for at in range(len(scripts))]
 
 
-def train(typesetter: Typesetter, steps: int, out: Path) -> None:
+def train(typesetter: Typesetter, steps: int, start: Path | None, out: Path) -> None:
     """A character's logit is the sum of its letter's and its accents', so that any pair is known.
 
     A line competes only within its script, as no shape tells a Latin o from a Cyrillic one.
@@ -52,7 +55,10 @@ def train(typesetter: Typesetter, steps: int, out: Path) -> None:
     made_of = {s: torch.tensor(pretrained.composition(own, parts)) for s, own in alphabets.items()}
     network = Recogniser(len(parts)).to(memory_format=torch.channels_last)
     nn.init.constant_(network.head.bias, 0)
-    optimiser, mean = Muon(network, DECAY), 0.0
+    if start:
+        with modelfile.read(start) as saved:
+            with_weights(network, saved.arrays)
+    optimiser, rate, mean = Muon(network, DECAY), RESUMED_RATE if start else RATE, 0.0
     for step, batch in zip(range(1, steps + 1), batches(typesetter), strict=False):
         with torch.autocast("cpu", enabled=False):  # whose places need more digits
             ink = distorted(np.stack([ink for ink, _ in batch]))
@@ -68,7 +74,7 @@ def train(typesetter: Typesetter, steps: int, out: Path) -> None:
                 zero_infinity=True,
             )
         loss = loss / sum(len(text) for _, text in batch)
-        optimiser.descend(loss, RATE * min(step / 100, 1, 1.4 * (1.01 - step / steps)))
+        optimiser.descend(loss, rate * min(step / 100, 1, 1.4 * (1.01 - step / steps)))
         mean += (loss.item() - mean) / min(step, 100)
         if step % 200 == 0 or step == steps:
             print(f"step {step}: {mean:.3f} nats a character", flush=True)
@@ -80,10 +86,11 @@ if __name__ == "__main__":
     parser.add_argument("fonts", type=Path)
     parser.add_argument("sentences", type=Path)
     parser.add_argument("--steps", type=int, default=12000)
+    parser.add_argument("--start", type=Path, help="weights to train further")
     parser.add_argument("--out", type=Path, default=pretrained.FILE)
     parser.add_argument("--bfloat16", action="store_true", help="faster, on a CPU that has it")
     given = parser.parse_args()
     torch.manual_seed(0)
     setter = Typesetter(faces(given.fonts), Wording(given.sentences), random.Random(0))
     with torch.autocast("cpu", enabled=given.bfloat16, cache_enabled=False):
-        train(setter, given.steps, given.out)
+        train(setter, given.steps, given.start, given.out)

@@ -4,6 +4,7 @@ import gzip
 import random
 import unicodedata
 from collections import Counter
+from datetime import date, timedelta
 from pathlib import Path
 
 from unpaired.priors.folds import script_of
@@ -41,7 +42,7 @@ class Wording:
         """More than a line's worth, each as its characters."""
         language, known = rng.choice(self.languages[script]), set(self.characters(script))
         at, words = rng.randrange(len(language) - 12), []
-        is_capital, is_table = rng.random() < 0.05, rng.random() < 0.03
+        is_capital, is_table = rng.random() < 0.05, rng.random() < 0.06
         for word in language[at : at + 12]:
             dice = rng.random()
             if dice < 0.05 or is_table:
@@ -63,6 +64,7 @@ class Wording:
         return words
 
 
+_DATES = ["%d/%m/%Y", "%m/%d/%y", "%-d/%-m", "%Y/%y", "%d.%m.%Y", "%Y-%m-%d", "%d:%y", "(%-d)"]
 _SETTINGS = [
     *("{}" + mark for mark in ",,,,....;;::!?--"),
     *("“{}", "{}”", "{},”", "{}.”", '"{}', '{}"', "({}", "{})", "[{}]", "«{}»", "„{}"),
@@ -71,6 +73,9 @@ _SETTINGS = [
 
 
 def _number(rng: random.Random) -> str:
+    if rng.random() < 0.3:
+        day = date(1500, 1, 1) + timedelta(rng.randrange(200_000))
+        return day.strftime(rng.choice(_DATES))
     digits = str(rng.randrange(10 ** rng.randint(1, 4)))
     form = rng.choice(["{}"] * 8 + ["1{:.3}", "{},{}", "{}.{}", "{}%", "£{}", "${}", "{}-{}"])
     return form.format(digits, rng.choice(["000", str(rng.randrange(1000))]))

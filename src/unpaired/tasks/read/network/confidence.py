@@ -24,6 +24,7 @@ WEIGHTS = {
     "line": -0.3,
     "gain": 0.1,
     "gain nearby": 0.1,
+    "gain in line": 0.1,
     "held out": -0.3,
     "untrained": -0.1,
 }
@@ -48,7 +49,8 @@ def evidence(reading: Reading, gains: Floats, doubts: Doubts) -> Floats:
     own = [doubt, 1 - reading.posteriors, reading.rivals, nearby, line * ones]
     of_reader = [doubts.trained * ones, doubts.untrained * ones]
     logs, reader_logs = (np.log(np.clip(each, 0, 1) + FLOOR) for each in (own, of_reader))
-    return np.column_stack([ones, *logs, gains, uniform_filter1d(gains, NEIGHBOURS), *reader_logs])
+    fits = [gains, uniform_filter1d(gains, NEIGHBOURS), ones * gains.sum() / max(len(gains), 1)]
+    return np.column_stack([ones, *logs, *fits, *reader_logs])
 
 
 def chances(reading: Reading, gains: Floats, doubts: Doubts) -> Floats:

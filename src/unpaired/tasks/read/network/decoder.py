@@ -16,8 +16,10 @@ from unpaired.priors.table import CountTable
 from unpaired.tasks.read.network.orthography import Orthography
 
 LM_WEIGHT = 0.7
-BONUS = 1.8  # nats for each character, or the language model would favour leaving them out
+BONUS = 1.35  # nats for each character, or the language model would favour leaving them out
 BALANCE = 0.2  # the weight of a class's rarity, which the network has counted once already
+UNCLEAR = 0.1  # the doubt from which those three count in full
+LEAST_SAY = 0.65  # and their share in clean print, whose names and marks they would rewrite
 ORDER = 6
 OWN_SHARE = 0.4  # of the mixture, once the document has given plenty of text
 PLENTY = 5000  # characters, at which it has half of that
@@ -47,6 +49,8 @@ class Decoder:
     would only confirm itself."""
     bias: Floats | float = 0.0
     """Nats for each class."""
+    doubt: float = 1.0
+    """The fonts' own, of this document. Where they can read it, the language has less to say."""
 
     @cached_property
     def own(self) -> Automaton:
@@ -62,11 +66,13 @@ class Decoder:
 
     def __call__(self, log_probs: Array) -> Reading:
         orthography = self.orthography
-        bonus = BONUS + BALANCE * orthography.rarity + self.bias
-        models = orthography.prior.automaton, self.own, self.share, LM_WEIGHT
-        spellings, frames, onsets, score = beam_search(
-            log_probs, bonus, *models, orthography.channel
-        )
+        say = float(np.clip(self.doubt / UNCLEAR, LEAST_SAY, 1))
+        bonus = say * (BONUS + BALANCE * orthography.rarity + self.bias)
+        models = orthography.prior.automaton, self.own, self.share, say * LM_WEIGHT
+        # The case of an o or an s is always unclear, in a line that is scaled by its own ink.
+        channel = orthography.channel
+        channel = channel._replace(case_log_probs=channel.case_log_probs / say)
+        spellings, frames, onsets, score = beam_search(log_probs, bonus, *models, channel)
         classes = orthography.classes[spellings]
         # Paths that agree on a character may start it a frame apart.
         near = frames[:, None] + [-1, 0, 1], classes[:, None]

@@ -15,6 +15,7 @@ from unpaired.tasks.read.network.orthography import Orthography
 GAIN = 2.0  # nats of bias for each nat that a letter's count is short
 MEMORY = 0.8  # of the last round's bias, so that a document's real habits cost a bounded amount
 RANGE = -1.5, 2.5  # nats; too little to overrule a letter that the network is sure of
+TOLERANCE = 0.3  # nats by which a document's own letters are as common as it likes
 SLACK = 10  # added to both counts, as those of rare letters are mostly chance
 _ONE_LETTER = str.maketrans("vjy", "uii")  # old spelling shares these out in its own way
 
@@ -37,9 +38,9 @@ class Marginals:
     def update(self, texts: Sequence[Ints], columns: int) -> None:
         """After reading these in lines of that total width."""
         counts = np.bincount(self.letter[np.concatenate(texts)], minlength=len(self.shares) + 1)[1:]
-        self.density = (
-            self.density or counts.sum() / columns
-        )  # a first reading omits; later no more
+        # A first reading leaves characters out, and a later one should leave out no more.
+        self.density = self.density or counts.sum() / columns
         wanted = self.shares * max(self.density * columns, counts.sum())
         shortfall = np.log((wanted + SLACK) / (counts + SLACK))
+        shortfall -= shortfall.clip(-TOLERANCE, TOLERANCE)
         self.offsets = (MEMORY * self.offsets + GAIN * shortfall).clip(*RANGE)

@@ -33,14 +33,15 @@ VARIANTS = {
     | {"ñ": "nn", "m̃": "mm", "p̃": "pre", "q̃": "que qui"},
     "CYRILLIC": {"ѣ": "е", "і": "и", "ѳ": "ф"},
 }
-SILENT = "-ъ"  # a hyphen that breaks a word, and the hard sign that once ended one
 VARIANT = 0.03  # the chance of each of those, and of a lost accent, before the document is seen
 NOVEL = 0.002  # and of a character that the prior lacks
+SILENT = {"-": 0.3, "ъ": 0.1}  # and of one that breaks a word, or once ended it
+FIGURES = {"/": 0.2}  # and of a mark in a date or a fraction, which prose knows only as a number
 FAITH = 30.0  # characters' worth of belief in those chances
 RARE = 1e-5  # the share of the prior's text below which a symbol is foreign, or a slip
 QUOTED = 3e-5  # and the share from which a style of quote is the language's own
 # The chance of a capital after two characters, each small, capital or without case.
-CAPITALS = np.array([[0.001, 0.1, 0.06], [0.01, 0.98, 0.6], [0.001, 0.1, 0.3]]).ravel()
+CAPITALS = np.array([[0.001, 0.1, 0.15], [0.01, 0.98, 0.6], [0.001, 0.1, 0.4]]).ravel()
 RAREST = 0.002  # the least share that a class is taken to have
 SURPRISE = -6.0  # the most nats that a name or a slip counts against a text
 
@@ -179,7 +180,10 @@ class Orthography:
             is_accented = len(unicodedata.normalize("NFD", written)) > 1
             others |= {bare} & usual if is_accented and not variants else set()
             others |= {c for c in usual if unicodedata.normalize("NFD", c)[0] == written}
-        others |= {""} if written in SILENT else set()
+        if written in FIGURES and DIGIT in usual:
+            yield DIGIT, FIGURES[written]
+        if written in SILENT:
+            yield "", SILENT[written]
         yield from ((modern, VARIANT) for modern in sorted(others - {written}))
 
     def _log_probs(self) -> Floats:

@@ -76,7 +76,7 @@ class NetworkReader(Shared):
     @cached_property
     def decoders(self) -> list[Decoder]:
         others = ([*self.texts[:fold], *self.texts[fold + 1 :]] for fold in range(FOLDS))
-        return [Decoder(self.orthography, texts) for texts in others]
+        return [Decoder(self.orthography, texts, doubt=self.doubts.untrained) for texts in others]
 
     def running_on(self, device: str) -> AbstractContextManager[None]:
         """With one thread for each page, as the pages are the parallelism."""

@@ -25,11 +25,11 @@ STRETCHES = 1.15 ** np.arange(-2, 4)  # of a line's width; the fonts were traine
 TRIAL_LINES = 24  # that choose among those, and that follow the progress
 HELD_OUT = 0.06  # of the lines, within the bounds below, are never trained on
 HELD_OUT_LINES = 3, 60
-STEPS = 4000  # updates, times the starting network's doubt, within the bounds below
-STEPS_RANGE = 150, 1600
+STEPS = 12_000  # updates, times the square of the starting network's doubt, within the bounds below
+STEPS_RANGE = 150, 1300
 MAX_PASSES = 16  # over the lines; with more, a short document's first readings are learned by heart
 ROUND = 25  # updates between readings
-ROUND_LINES = 130  # that are read for them
+ROUND_LINES = 90  # that are read for them
 BATCH = 12  # windows
 RATE = 0.004
 WARM_UP = 10  # updates
@@ -68,9 +68,10 @@ class SelfTraining:
         held = free[: int(np.clip(HELD_OUT * len(free), *HELD_OUT_LINES))]
         lines, trial = free[len(held) :], held[:TRIAL_LINES] or self.order[:TRIAL_LINES]
         untrained = doubt_of(self.read(held or trial))
+        self.plain = replace(self.plain, doubt=untrained)
         columns = sum(self.pixels[at].shape[1] for at in [*lines, *given.corrected])
         steps = min(
-            np.clip(STEPS * untrained, *STEPS_RANGE), MAX_PASSES * columns / BATCH / COLUMNS
+            np.clip(STEPS * untrained**2, *STEPS_RANGE), MAX_PASSES * columns / BATCH / COLUMNS
         )
         first = {at: given.first[at] for at in lines if at in given.first} | given.corrected
         rounds, curve = int(steps / ROUND), list[float]()
@@ -103,7 +104,8 @@ class SelfTraining:
     def _label(self, lines: list[int], given: Given, marginals: Marginals) -> Windows | None:
         others = {at: self.readings[at].classes for at in sorted(self.readings.keys() - lines)}
         texts = list((others | given.corrected).values())
-        readings = self.read(lines, Decoder(self._orthography(), texts, marginals.bias))
+        decoder = Decoder(self._orthography(), texts, marginals.bias, self.plain.doubt)
+        readings = self.read(lines, decoder)
         self.readings.update(zip(lines, readings, strict=True))
         pixels = [self.pixels[at] for at in lines]
         marginals.update([each.classes for each in readings], sum(p.shape[1] for p in pixels))

@@ -7,6 +7,7 @@ from unpaired.tasks.read.pages import NO_TEXT, PageResult, skipped
 GOOD = 0.05  # the most error that ``identified`` allows, with the margin below
 SOME = 0.35  # with more letters wrong, few words are whole
 MARGIN = 1.8  # the factor within which the true error lay, in the runs that calibrated it
+LEAST = 0.002  # the error that is claimed at best, as headings and smudges cost as much
 GOOD_FIT = 0.55  # old spelling fits less than today's prose does, which is about 1
 SOME_FIT = 0.3
 ENOUGH = 300  # letters; in fewer, a few errors more than expected are past the 5%
@@ -18,7 +19,7 @@ def judge(pages: list[PageResult], language: Language, curve: list[float]) -> Re
     read = [page for page in pages if page.has_text]
     if not (letters := sum(page.glyphs for page in read)):
         return Report([NO_TEXT, *skipped(pages)])
-    error = sum(page.doubts for page in read) / letters
+    error = max(sum(page.doubts for page in read) / letters, LEAST)
     fit = sum(page.fit * page.glyphs for page in read) / letters
     worst, least = min(error * MARGIN, 1), error / MARGIN
     estimate = (
