@@ -26,6 +26,7 @@ import unpaired as up
 from processes import tesseract
 from unpaired.io.scans import pages_of
 from unpaired.tasks.read.model import Transcription
+from unpaired.tasks.read.network import self_training
 from unpaired.tasks.read.transcripts import box_of, spelled
 from workloads import data_folder
 
@@ -35,6 +36,7 @@ SETS = {
     "hand-1430-french": "frm",
     "hand-modern-french": "fra",
 }
+ALONE_PASSES = 80
 DOCS = Path(__file__).parents[1] / "docs"
 _UNPACKED = tempfile.TemporaryDirectory()
 _ONE_SHAPE = str.maketrans({"ſ": "s", "¬": "-", "⸗": "-", "’": "'", "‘": "'", "“": '"', "”": '"'})
@@ -118,33 +120,25 @@ def kant(seeds: list[int], models: Path) -> None:
 
 def transcripts(seeds: list[int], models: Path) -> None:
     """The first lines are corrected, as a user would do it, and those after the 200th scored."""
-    figure, counts, seed = (
-        Figure(figsize=(6.4, 2.9), layout="constrained"),
-        [0, 10, 50, 200],
-        seeds[0],
-    )
-    for axes, name in zip(figure.subplots(ncols=2, sharey=True), list(SETS)[2:], strict=True):
-        images, truths = line_set(name)
-        for label, is_alone in ("with self-training", False), ("on those lines alone", True):
-            rates = []
-            for count in counts:
-                typed, pages = (
-                    dict(enumerate(truths[:count])),
-                    images[:count] if is_alone else images,
-                )
-                stem = name + f"+{count}" * bool(count) + "-alone" * is_alone
-                # A few lines are passed over as often as it takes, and with none it is untrained.
-                passes = {"MAX_PASSES": 200 * bool(count)} if is_alone else {"ROUND": 25}
-                with mock.patch.multiple("unpaired.tasks.read.network.self_training", **passes):
-                    path, pages = models / f"{stem}.{seed}.model", pages or images[:24]
-                    model = fitted(path, "fr", seed, pages, lines=True, transcripts=typed)
-                rates.append(100 * error(model.predict(images[200:]), truths[200:]))
-                print(f"{name}, {count} lines, {label}: {rates[-1]:.2f}%", flush=True)
-            axes.plot(list(map(str, counts)), rates, marker="o", label=label)
-        axes.set(title=name, xlabel="corrected lines")
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].set(ylabel="letter error, %", ylim=(0, None))
-    figure.axes[0].legend(frameon=False)
+    images, truths = line_set(name := "hand-modern-french")
+    figure, counts = Figure(figsize=(5, 3), layout="constrained"), [0, 10, 50, 200]
+    axes = figure.subplots()
+    for label, is_alone in ("with self-training", False), ("on those lines alone", True):
+        rates = []
+        for count in counts:
+            stem = name + f"+{count}" * bool(count) + "-alone" * is_alone
+            pages, passes = images, self_training.MAX_PASSES
+            if is_alone:  # a few lines are passed over more often, and with none it is untrained
+                pages, passes = images[: count or 24], ALONE_PASSES * bool(count)
+            with mock.patch.object(self_training, "MAX_PASSES", passes):
+                path, typed = models / f"{stem}.{seeds[0]}.model", dict(enumerate(truths[:count]))
+                model = fitted(path, "fr", seeds[0], pages, lines=True, transcripts=typed)
+            rates.append(100 * error(model.predict(images[200:]), truths[200:]))
+            print(f"{count} lines, {label}: {rates[-1]:.2f}%", flush=True)
+        axes.plot(list(map(str, counts)), rates, marker="o", label=label)
+    axes.set(title=name, xlabel="corrected lines", ylabel="letter error, %", ylim=(0, None))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
     figure.savefig(DOCS / "transcripts.png", dpi=120)
 
 

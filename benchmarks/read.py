@@ -67,10 +67,9 @@ def speed(seeds: list[int], models: Path) -> None:
             print(
                 f"{name}: {theirs / run.seconds:.2f}x as fast, {run.gigabytes:.1f} GB", flush=True
             )
-        for name in "print-1498-blackletter", "hand-modern-french":
-            images = line_set(name)[0]
-            run = measured("read", *images, "--lines", "--prior=fr", "-o", out)
-            print(f"{name}, {len(images)} lines: {run.seconds:.0f} s, {run.gigabytes:.1f} GB")
+        images = line_set(name := "print-1498-blackletter")[0]
+        run = measured("read", *images, "--lines", "--prior=fr", "-o", out)
+        print(f"{name}, {len(images)} lines: {run.seconds:.0f} s, {run.gigabytes:.1f} GB")
 
 
 def invented(seeds: list[int], models: Path) -> None:

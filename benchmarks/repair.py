@@ -28,8 +28,7 @@ from rapidfuzz.distance import Levenshtein
 
 import producers
 import unpaired as up
-from processes import measured
-from processes import tesseract
+from processes import measured, tesseract
 from typesetting import KINDS, LINES, Flaws, Line, typeset
 from unpaired.priors.folds import folded
 from unpaired.priors.forms import in_form

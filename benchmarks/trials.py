@@ -182,7 +182,7 @@ def pages(condition: str, rng):
         count, lines = (1, between(3, 24, rng)) if condition == "short" else (2, 32)
         script, seed = Script(rng.integers(1 << 30)), rng.integers(1 << 30)
         images, truths = zip(*islice(printed(text, script, seed, lines), count), strict=True)
-    model = up.PageReader(given, **means(rng)).fit(images)
+    model = up.PageReader(given, method="glyphs", **means(rng)).fit(images)
     return model.report_, 1 - read.error(model.predict(images), truths, "spaced")
 
 

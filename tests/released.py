@@ -13,6 +13,7 @@ import aligned
 import planted
 import unpaired as up
 from enciphered import PROSE, simple
+from handwriting import written
 from printing import Script, printed
 from texts import LONG, SHORT
 from unpaired.core.modelfile import FORMAT
@@ -33,6 +34,7 @@ USES = {
     "aligner-columns": lambda model, given: model.transform(given["rows"]),
     "aligner-words": lambda model, given: model.transform(str(given["words"])),
     "page-reader": lambda model, given: model.predict(Image.fromarray(given["page"])),
+    "page-reader-network": lambda model, _: model.predict(written(SHORT)[0][:2]),
     "adapter": lambda model, given: model.transform(255 - given["strokes"]) / 255,
     "dual-autoencoder": lambda model, given: model.transform(given["rows"]),
     "xyh-model": lambda model, given: model.transform(given["rows"]),
@@ -83,6 +85,7 @@ FITS = {
         aligned.babble(0), target=aligned.renamed(aligned.babble(1))
     ),
     "page-reader": lambda: up.PageReader("en").fit([p for p, _ in printed(LONG, Script(7), 0)]),
+    "page-reader-network": lambda: up.PageReader("en").fit(written(LONG)[0][:56], lines=True),
     "adapter": adapter,
     "dual-autoencoder": lambda: on_columns(up.DualAutoencoder((8, 8), steps=300)),
     "xyh-model": lambda: on_columns(up.XYHModel((8, 8), latent=3, steps=300)),

@@ -89,6 +89,16 @@ def test_a_slip_is_corrected_and_an_old_spelling_is_not():
     assert "".join(np.array(characters)[reading.classes]) == "il doit auoir ete malade"
 
 
+def test_no_mark_is_cheaper_to_read_than_to_leave_out():
+    """Self-training would learn to see it everywhere."""
+    characters = characters_of(french := Language.of("fr"))
+    decoder = Decoder(Orthography(characters, french, Counter()))
+    for mark in "-/.,'1":
+        frames = frames_of(characters, "la premiere fois", {})
+        frames[11, characters.index(mark)] = 0  # as likely as the blank there
+        assert "".join(np.array(characters)[decoder(frames).classes]) == "la premiere fois"
+
+
 def test_a_line_is_read_alike_alone_and_among_others(reader):
     lines = [np.random.default_rng(n).integers(255, size=(32, n), dtype=np.uint8) for n in (9, 900)]
     together = reader._reader.recogniser.log_probs(lines)

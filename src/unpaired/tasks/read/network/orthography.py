@@ -33,10 +33,12 @@ VARIANTS = {
     | {"ñ": "nn", "m̃": "mm", "p̃": "pre", "q̃": "que qui"},
     "CYRILLIC": {"ѣ": "е", "і": "и", "ѳ": "ф"},
 }
-VARIANT = 0.03  # the chance of each of those, and of a lost accent, before the document is seen
+SILENT = "-ъ"  # a hyphen that breaks a word, and the hard sign that once ended one
+# The chance of each of those, and of a lost accent, before the document is seen. A silent one must
+# cost more than a character's bonus, or self-training learns to see it everywhere.
+VARIANT = 0.03
 NOVEL = 0.002  # and of a character that the prior lacks
-SILENT = {"-": 0.3, "ъ": 0.1}  # and of one that breaks a word, or once ended it
-FIGURES = {"/": 0.2}  # and of a mark in a date or a fraction, which prose knows only as a number
+FIGURES = {"/": 0.1}  # and of a mark in a date or a fraction, which prose knows only as a number
 FAITH = 30.0  # characters' worth of belief in those chances
 RARE = 1e-5  # the share of the prior's text below which a symbol is foreign, or a slip
 QUOTED = 3e-5  # and the share from which a style of quote is the language's own
@@ -183,7 +185,7 @@ class Orthography:
         if written in FIGURES and DIGIT in usual:
             yield DIGIT, FIGURES[written]
         if written in SILENT:
-            yield "", SILENT[written]
+            yield "", VARIANT
         yield from ((modern, VARIANT) for modern in sorted(others - {written}))
 
     def _log_probs(self) -> Floats:
