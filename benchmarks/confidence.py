@@ -25,9 +25,9 @@ from unpaired.tasks.read.network.reader import NetworkReader
 from unpaired.tasks.read.pages import PageResult
 from unpaired.tasks.read.transcripts import Glyph, confidence_of
 
-FEW = 12, 60  # lines
-WRONG = {"it": 60, "de": 150}  # languages for the French sets, and how many lines each is given
-SCORED = 150  # lines of a set, or a sixtieth as many pages of a book
+FEW = 12, 40  # lines
+WRONG = {"de": 40}  # a language for the French sets, and how many lines it is given
+SCORED = 150  # lines of a set
 BINS = [0, 0.2, 0.5, 0.8, 0.95, 0.99, 1]
 
 
@@ -81,7 +81,7 @@ def runs(seeds: list[int], models: Path) -> Iterator[Run]:
             model = fitted(models / f"{name}.{seed}.model", "fr", seed, images, lines=True)
             yield scored(name, f"seed {seed}", model, images[some], truths[some])
         for other in sorted(SETS.keys() - {name}):
-            yield scored(other, f"{name}'s model", model, *(s[:60] for s in line_set(other)))
+            yield scored(other, f"{name}'s model", model, *(s[300:340] for s in line_set(other)))
         for code, count in [*(("fr", count) for count in FEW), *WRONG.items()]:
             path, some = models / f"{name}-{count}-{code}.{seeds[0]}.model", slice(200, 200 + count)
             model = fitted(path, code, seeds[0], images[some], "network", lines=True)

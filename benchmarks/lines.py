@@ -120,7 +120,7 @@ def kant(seeds: list[int], models: Path) -> None:
 
 def transcripts(seeds: list[int], models: Path) -> None:
     """The first lines are corrected, as a user would do it, and those after the 200th scored."""
-    images, truths = line_set(name := "hand-modern-french")
+    images, truths = line_set(name := "print-1498-blackletter")
     figure, counts = Figure(figsize=(5, 3), layout="constrained"), [0, 10, 50, 200]
     axes = figure.subplots()
     for label, is_alone in ("with self-training", False), ("on those lines alone", True):
