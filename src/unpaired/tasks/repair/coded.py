@@ -2,23 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from unpaired.core import limits
 from unpaired.core.arrays import Array, Ints
 from unpaired.core.errors import InputError
+from unpaired.engines.substitution.infill import LINE_END, NOTHING, SPACE, Tokens
 
-SOUND_LINE = 12  # characters with no code among them
-EM = 48  # pixels, in a glyph's picture
-CELL = 2 * EM  # its side, with room for wide glyphs
-BASELINE = 66  # from its top, with room for accents above and descenders below
-INDENT = 16  # from its left, for a glyph that overhangs
-_PIECE = re.compile(r"(\(cid:\d{1,6}\)|[^ \xa0\t\n\f])([ \xa0\t\n\f]*)")
 _JUNK = {"Cc", "Co", "Cs", "Cn"}
 
 Key = TypeVar("Key", bound=Hashable)
@@ -28,15 +24,39 @@ class Code(NamedTuple):
     font: str
     code: int | str
     mapped: str | None
-    """What it extracts as now."""
-    own: str | None = None
-    """What the font's own tables or glyph names say."""
-    place: int | None = None
+    """The text that the file gives it, if that is any."""
+    extracted: str | None
+    """What readers give now, be it a private character or a guess from the code."""
+    place: int
     """Its glyph's number in the font."""
+    has_width: bool = True
 
     @property
     def label(self) -> str:
         return f"{self.font}:{self.code}"
+
+
+class Traits(NamedTuple):
+    """Of a font."""
+
+    is_substituted: bool = False
+    """Whether it is not in the file, so that a viewer draws one of its own."""
+    has_own_scale: bool = False
+    """Whether the size of its pictures is only a guess."""
+    takes_map: bool = True
+
+
+class Span(NamedTuple):
+    """Symbols that readers extract as ``text``, whatever their fonts say: a PDF's ActualText."""
+
+    start: int
+    end: int
+    text: str
+
+    @property
+    def is_junk(self) -> bool:
+        ink = "".join(self.text.split())
+        return 2 * sum(not meaningful(character) for character in ink) > len(ink)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,37 +65,38 @@ class CodedText:
     symbols: Ints
     """The text, as places in ``codes``."""
     separators: list[str]
-    """The white space after each symbol that no glyph stands for."""
+    """What no glyph stands for, mostly white space: before the first symbol, and after each."""
     pictures: Array | None = None
     """(codes, CELL, CELL) of booleans."""
+    spans: Sequence[Span] = ()
+    own_text: Callable[[Code], str | None] = lambda code: None
+    """What a font's own tables or glyph names say. They are slow to read, so only on demand."""
+    traits: Mapping[str, Traits] = field(default_factory=lambda: defaultdict(Traits))
 
-    @classmethod
-    def from_extracted(cls, text: str) -> Self:
-        """From text with ``(cid:N)`` in it, which does not say what font a code is of.
-
-        Passages that are mostly codes are taken as one font, with any plain characters in them:
-        extractors give those for codes that happen to be ASCII. Codes in sound text are another.
-        Text with no codes at all may be all wrong.
-        """
-        if not (pieces := _PIECE.findall(text)):
-            raise InputError("there is no text in it; check that it was written in full")
-        is_code = np.array([len(piece) > 1 for piece, _ in pieces])
-        near, around = (
-            np.convolve(is_code, np.ones(2 * n + 1))[n:-n] / (2 * n + 1) for n in (3, 20)
-        )
-        # Such characters are a font's rare glyphs, and may come in a run, as in a year.
-        is_small_letter = [piece.islower() for piece, _ in pieces] & ~is_code
-        is_coded = np.where(is_small_letter, near > 0.5, around > 0.4)
-        line = np.cumsum([0, *("\n" in after for _, after in pieces[:-1])])
-        is_coded &= ((np.bincount(line, is_code) > 0) | (np.bincount(line) < SOUND_LINE))[line]
-        is_coded[is_code] = np.maximum(near, around)[is_code] > 0.5
-        fonts = np.array(["text", "stray", "cid"])[np.where(is_coded, 2, is_code)].tolist()
-        kinds, symbols = numbered(zip(fonts, (piece for piece, _ in pieces), strict=True))
-        return cls([_code_of(*kind) for kind in kinds], symbols, [after for _, after in pieces])
+    @property
+    def is_pdf(self) -> bool:
+        return self.pictures is not None
 
     @cached_property
     def counts(self) -> Ints:
         return np.bincount(self.symbols, minlength=len(self.codes))
+
+    @cached_property
+    def shown_counts(self) -> Ints:
+        """Without the places where readers give a sound ActualText, or nothing."""
+        is_shown = np.ones(len(self.symbols), bool)
+        for span in self.spans:
+            is_shown[span.start : span.end] = span.is_junk
+        return np.bincount(self.symbols[is_shown], minlength=len(self.codes))
+
+    @cached_property
+    def run_lengths(self) -> Ints:
+        """For each code, the longest run of one font's glyphs, with no gap, that it is in."""
+        font = np.unique([code.font for code in self.codes], return_inverse=True)[1][self.symbols]
+        starts = (np.roll(self.tokens.after, 1) != NOTHING) | (np.roll(font, 1) != font)
+        run, longest = np.cumsum(starts), np.zeros(len(self.codes), np.int64)
+        np.maximum.at(longest, self.symbols, np.bincount(run)[run])
+        return longest
 
     @cached_property
     def fonts(self) -> dict[str, Ints]:
@@ -85,18 +106,22 @@ class CodedText:
             found.setdefault(code.font, []).append(at)
         return {font: np.array(own) for font, own in found.items()}
 
-    def spelled(self, texts: Sequence[str]) -> str:
-        parts = zip(self.symbols.tolist(), self.separators, strict=True)
+    @cached_property
+    def tokens(self) -> Tokens:
+        kinds = {s: LINE_END if "\n" in s else SPACE for s in set(self.separators)} | {"": NOTHING}
+        return Tokens(self.symbols, np.array([kinds[s] for s in self.separators[1:]], np.int64))
+
+    def spelled(self, texts: Sequence[str], spans: Iterable[Span] = ()) -> str:
+        pieces, after = [texts[symbol] for symbol in self.symbols.tolist()], self.separators[1:]
+        for start, end, text in spans:
+            if start < end:
+                pieces[start:end] = [text] + [""] * (end - start - 1)
+                after[start : end - 1] = [
+                    "\f" * each.count("\f") for each in after[start : end - 1]
+                ]
+        text = self.separators[0] + "".join(map(str.__add__, pieces, after))
         # A space that is both drawn and left as a gap is one space.
-        is_drawn = self.pictures is not None
-        text = "".join(texts[symbol] + after for symbol, after in parts)
-        return re.sub(r" +([ \n\f])", r"\1", text) if is_drawn else text
-
-
-def _code_of(font: str, piece: str) -> Code:
-    if len(piece) == 1:
-        return Code(font, f"U+{ord(piece):04X}", meaningful(piece), place=ord(piece))
-    return Code(font, cid := int(piece[5:-1]), None, place=cid)
+        return re.sub(r" +([ \n\f])", r"\1", text) if self.is_pdf else text
 
 
 def numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:

@@ -1,32 +1,41 @@
-"""Which fonts are broken, and a first reading of them."""
+"""Which codes' maps are missing or in doubt, and how far each font's map can be trusted."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Literal
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from unpaired.core.arrays import Array, Ints
-from unpaired.engines.substitution import infill
-from unpaired.engines.substitution.infill import InfillScorer, Labels, Tokens
-from unpaired.engines.substitution.initial_labels import initial_labels
-from unpaired.priors.folds import MARK, fold, script_of
+from unpaired.priors.folds import script_of
 from unpaired.priors.language import Language
+from unpaired.tasks.repair import han
 from unpaired.tasks.repair.coded import CodedText
-from unpaired.tasks.repair.shape_scores import PLAINLY, ShapeScores
-from unpaired.tasks.repair.specimens import CHARACTERS
+from unpaired.tasks.repair.fit import SOME_FIT, likeliest
+from unpaired.tasks.repair.shapes.repertoire import ALPHABETS, LIKE_DIGITS, has_specimen
+from unpaired.tasks.repair.shapes.scores import ShapeScores
 
-Status = Literal["sound", "partly mapped", "unmapped", "wrongly mapped", "symbols", "doubtful"]
-
-CERTAIN_FIT = 0.7  # no other language is tried past this, as each takes time to load
-POOR_FIT = 0.3  # below this a reading is no language, and the font is solved as a cipher
+UNLIKE = -14.0  # nats; a glyph of a script that has no specimen may be this like a known one
+DISCREDITED = 0.6  # a map is, if a smaller share of the plain glyphs bear it out
+WORD = 3  # glyphs in a row; signs and ornaments stand alone or in pairs
 LEAST_CIPHER = 8  # different codes; with fewer, a font may be of bullets or digits
 LEAST_TEXT = 100  # codes in all; a shorter cipher has many solutions
-_IS_ASCII = np.array([c.isascii() and c.isalnum() for c in CHARACTERS])
-_IS_DIGIT = np.char.isdecimal(CHARACTERS)
-_IS_USUAL = np.array([c.isascii() or c in "“”‘’–—" for c in CHARACTERS])
+LEAST_REPEATS = 3  # of each code on average; a table of characters is no text
+MOJIBAKE = 0.75  # of the Latin letters are accented, where bytes of another script pass for them
+
+
+class Doubts(NamedTuple):
+    """About one font."""
+
+    suspects: Ints
+    """The codes whose map is missing or in doubt."""
+    agreement: float = 1.0
+    """The share of the evidence that bears its map out."""
+
+    @property
+    def is_discredited(self) -> bool:
+        return self.agreement < DISCREDITED
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,130 +48,105 @@ class Diagnosis:
         return ShapeScores.of(self.text)
 
     @cached_property
-    def tokens(self) -> Tokens:
-        separators = set(self.text.separators) - {""}
-        kinds = {s: infill.LINE_END if "\n" in s else infill.SPACE for s in separators}
-        kinds[""] = infill.NOTHING
-        return Tokens(self.text.symbols, np.array([kinds[s] for s in self.text.separators]))
+    def doubts(self) -> dict[str, Doubts]:
+        return {font: self._doubts(font, own) for font, own in self.text.fonts.items()}
 
-    def fit(self, labels: Labels, language: Language, codes: Ints | None = None) -> float:
-        """Of the text in these ``codes``, or in all. What is not named counts as fitting 0."""
-        kept = np.array([label != " " for label in labels])
-        kept &= codes is None or np.isin(np.arange(len(labels)), codes)
-        if not len((tokens := self.tokens.only(kept)).symbols):
-            return 0.0
-        bare = [label and "".join(fold(c, "bare") for c in label) for label in labels]
-        named = np.array([label is not None for label in labels])[tokens.symbols].mean()
-        return float(InfillScorer(tokens, bare, language.in_fold("bare")).fit() * named)
+    @cached_property
+    def is_suspect(self) -> Array:
+        suspects = [at for doubts in self.doubts.values() for at in doubts.suspects]
+        return np.isin(np.arange(len(self.text.codes)), suspects)
 
-    def language_of(self, labels: Labels, codes: Ints | None = None) -> tuple[Language, float]:
-        return self._likeliest(lambda language: self.fit(labels, language, codes))
-
-    def suspects(self, own: Ints) -> Ints:
-        """Those of a font's codes whose map is missing or in doubt."""
-        mapped = [code.mapped for code in self.text.codes]
-        missing = np.array([mapped[at] is None for at in own])
-        unsuited = np.array([not self._suits(at, mapped[at]) for at in own.tolist()]) & ~missing
-        judged = (~missing).sum()
-        if self.shapes.are_ordinary(own) and 3 * unsuited.sum() <= judged:
-            contradicted = np.array([self._contradicts(at, mapped[at]) for at in own.tolist()])
-            return np.asarray(own[missing | contradicted | self._wrong_digits(own)])
-        if self._is_other_script(own):
-            return np.asarray(own[missing])
-        # The shapes are against the map, or say nothing. Small capitals still read as language.
-        is_ordinary = self.shapes.are_ordinary(own)
-        needed = CERTAIN_FIT if is_ordinary else POOR_FIT
-        can_tell = judged and (is_ordinary or self.is_long(own))
-        if can_tell and self.language_of(mapped, own)[1] < needed:
-            return own
-        return np.asarray(own[missing | self._wrong_digits(own)])
+    @cached_property
+    def mapped(self) -> list[str | None]:
+        return [code.mapped for code in self.text.codes]
 
     def is_long(self, codes: Ints) -> bool:
         """Whether there is enough text to solve as a cipher."""
-        return len(codes) >= LEAST_CIPHER and bool(self.text.counts[codes].sum() >= LEAST_TEXT)
+        least = max(LEAST_TEXT, LEAST_REPEATS * len(codes))
+        return len(codes) >= LEAST_CIPHER and bool(self.text.counts[codes].sum() >= least)
 
-    def contradicts_digit(self, code: int) -> bool:
-        """Whether it is mapped to a digit, and plainly drawn as another."""
-        text = self.text.codes[code].mapped or ""
-        is_digit = self.shapes.squares[code, _IS_DIGIT].min() < PLAINLY
-        return bool(text.isdecimal() and is_digit and self._contradicts(code, text))
+    def has_words(self, codes: Ints) -> bool:
+        return bool((self.text.run_lengths[codes] >= WORD).sum() >= max(WORD, len(codes) / 2))
 
-    def first_reading(
-        self, fixed: Labels, is_open: Array, rng: np.random.Generator, jobs: int
-    ) -> tuple[list[str | None], Language, float | None]:
-        """By shape where the type is ordinary, else by the font's tables, else as a cipher.
+    def _doubts(self, font: str, own: Ints) -> Doubts:
+        is_missing = np.array([self.mapped[at] is None for at in own])
+        missing, present = own[is_missing], own[~is_missing]
+        if not len(drawn := present[self.shapes.is_drawn[present]]):
+            return Doubts(missing) if self._is_credible_unseen(font, present) else Doubts(own, 0)
+        if self.shapes.are_east_asian(own) and han.is_garbage([self.mapped[at] for at in drawn]):
+            return Doubts(own, 0)
+        if not (unsuited := [at for at in drawn.tolist() if not self._suits(at)]):
+            return Doubts(missing)
+        witnesses = drawn[self.shapes.is_plain[drawn]]
+        belied = [at for at in unsuited if self._is_belied(at)]
+        # A lone wrong entry says nothing of the rest, and so is not counted against itself.
+        agreement = min((len(witnesses) - len(belied) + 1) / max(len(witnesses), 1), 1)
+        if self.shapes.are_legible(own):
+            if agreement < DISCREDITED and (
+                len(belied) >= WORD or self.text.run_lengths[own].max() > 1
+            ):
+                return Doubts(own, agreement)
+            return Doubts(np.union1d(missing, self._odd_ones(unsuited)), agreement)
+        strange = [at for at in unsuited if has_specimen(self.mapped[at] or "")]
+        if 2 * len(strange) > len(drawn):  # it is a decorative face, or hides another script
+            is_credible = not self.has_words(own) or self._reads_as_language(present)
+            return Doubts(missing) if is_credible else Doubts(own, 0)
+        digits = [at for at in belied if self.shapes.best[at].isdecimal()]
+        is_wrong = agreement < DISCREDITED and len(digits) > 1
+        return Doubts(own, agreement) if is_wrong else Doubts(missing)
 
-        Also gives the language, and the cipher's lead over chance if one was solved.
-        """
-        labels, unread = list(fixed), []
-        for own in self.text.fonts.values():
-            mine = own[is_open[own]].tolist()
-            if self.shapes.are_ordinary(own):
-                continue
-            for at in mine:
-                labels[at] = self.text.codes[at].own
-            if self.is_long(np.array(mine, int)) and self.language_of(labels, own)[1] < POOR_FIT:
-                unread += mine
-        if unread:
-            seen = enumerate(self._by_shape(labels, is_open, self.languages[0]))
-            known = [None if at in unread else label or MARK for at, label in seen]
-            tokens = self.tokens.only(np.array([label != " " for label in known]))
-            found = initial_labels(tokens, known, self.languages, True, rng, jobs)
-            for at in unread:
-                labels[at] = found.labels[at]
-            return self._by_shape(labels, is_open, found.language), found.language, found.lead
-        # A shape may be of two scripts, so each language reads the shapes in its own.
-        reading_in = partial(self._by_shape, labels, is_open)
-        language, _ = self._likeliest(lambda language: self.fit(reading_in(language), language))
-        return reading_in(language), language, None
+    def _suits(self, code: int) -> bool:
+        """A letter that may be a digit always gets a second look, as their shapes are so near."""
+        is_like_digit = self.mapped[code] in LIKE_DIGITS
+        if is_like_digit and self.shapes.nearest(code).isdecimal():
+            return False
+        return self.shapes.suits(code, self.mapped[code])
 
-    def _likeliest(self, fit_in: Callable[[Language], float]) -> tuple[Language, float]:
-        fits: list[float] = []
-        for language in self.languages:
-            if max(fits, default=0) < CERTAIN_FIT:
-                fits.append(fit_in(language))
-        return self.languages[int(np.argmax(fits))], max(fits)
+    def _is_belied(self, code: int) -> bool:
+        """Whether its glyph is plainly another character."""
+        text = self.mapped[code] or ""
+        if not self.shapes.is_plain[code] or self.shapes.suits(code, text):
+            return False
+        return text == " " or has_specimen(text) or self.shapes.likelihood(code, text) < UNLIKE
 
-    def _by_shape(self, labels: Labels, is_open: Array, language: Language) -> list[str | None]:
-        bare = language.in_fold("bare")
-        letters = set(bare.alphabet.array[~infill.foreign_letters(bare)].tolist())
-        is_native = np.array([c.isalpha() and fold(c[0], "bare") in letters for c in CHARACTERS])
-        penalty, result = np.where(is_native, 1.0, np.where(_IS_USUAL, 1.3, 3.0)), list(labels)
-        for own in self.text.fonts.values():
-            if self.shapes.are_ordinary(own):
-                for at in own[is_open[own]].tolist():
-                    result[at] = CHARACTERS[((self.shapes.squares[at] + 0.7) * penalty).argmin()]
-        return result
+    def _odd_ones(self, unsuited: Sequence[int]) -> Ints:
+        """In a font whose map is mostly right, the entries that may yet be wrong."""
 
-    def _suits(self, code: int, text: str | None) -> bool:
-        if self.shapes.is_blank[code]:
-            return text == " "
-        return text is not None and self.shapes.suits(code, text)
+        def is_odd(code: int) -> bool:
+            text, shape = self.mapped[code] or "", self.shapes.best[code]
+            if text.isdecimal() and shape.isdecimal():
+                return True
+            if self.text.run_lengths[code] == 1 and shape.isalpha():
+                return False  # a box, a logo or a symbol of mathematics may look like a letter
+            if has_specimen(text) or text == " ":
+                return text.isalnum() or shape.isalnum()
+            # A rare letter may be drawn like a common one, but not like a digit or a ligature.
+            is_letter = len(text) == 1 and text.isalpha() and not "\ufb00" <= text <= "\ufb06"
+            return is_letter and (shape.isdecimal() or len(shape) > 1) and self._is_belied(code)
 
-    def _wrong_digits(self, own: Ints) -> Array:
-        """All of a font's digits if any looks wrong, since no language would show the error."""
-        squares, texts = self.shapes.squares[own], [self.text.codes[at].mapped or "" for at in own]
-        nearest = squares[:, _IS_DIGIT].min(axis=1)
-        is_digit = (nearest < PLAINLY) & (nearest <= squares[:, _IS_ASCII].min(axis=1))
-        as_mapped = np.array([self.shapes.distance(*pair) for pair in zip(own, texts, strict=True)])
-        said_digit = np.array([text.isascii() and text.isdecimal() for text in texts])
-        is_other = is_digit & (as_mapped > 1.5 * nearest + 0.7) & np.char.not_equal(texts, "")
-        # A letter of any script may look like a digit, but not several of them.
-        is_wrong = (is_other & said_digit).any() or is_other.sum() >= 3
-        return np.asarray((said_digit | is_other) & is_wrong)
+        return np.array([at for at in unsuited if self.shapes.is_plain[at] and is_odd(at)], int)
 
-    def _is_other_script(self, own: Ints) -> bool:
-        """Whether both the map and the shapes are of a script for which there is no specimen."""
-        texts = [text for at in own if (text := self.text.codes[at].mapped or "").isalpha()]
-        scripts = Counter(script_of(text) for text in texts if text not in CHARACTERS)
-        script, count = max(scripts.items(), key=lambda pair: pair[1], default=("", 0))
-        is_ours = script in {script_of(language.commonest_letter) for language in self.languages}
-        is_strange = self.shapes.is_drawn[own].any() and not self.shapes.are_ordinary(own)
-        return bool(is_strange and not is_ours and 2 * count > len(own))
+    def _is_credible_unseen(self, font: str, present: Ints) -> bool:
+        """Of the map of a font that has no pictures, which only its text can speak against."""
+        if not self.is_long(present):
+            return True
+        texts, counts = [self.mapped[at] or "" for at in present], self.text.counts[present]
+        latin = counts[[script_of(text) == "LATIN" for text in texts]].sum()
+        plain = counts[[text.isascii() and text.isalpha() for text in texts]].sum()
+        if self.text.traits[font].is_substituted and latin - plain <= MOJIBAKE * latin:
+            drawn = (self.text.own_text(self.text.codes[at]) for at in present)
+            if np.mean(list(map(str.__eq__, texts, (text or "" for text in drawn)))) > DISCREDITED:
+                return True  # a viewer draws the very characters that it extracts
+        return self._reads_as_language(present)
 
-    def _contradicts(self, code: int, text: str | None) -> bool:
-        """Whether the glyph is plainly a letter or digit, and nothing like ``text``."""
-        if not (text and text.isascii() and len(text) == 1):
-            return False  # of other characters there may be no specimen
-        nearest = self.shapes.squares[code, _IS_ASCII].min()
-        return bool(nearest < PLAINLY and self.shapes.distance(code, text) > 3 * nearest + 3)
+    def _reads_as_language(self, present: Ints) -> bool:
+        """Or is beyond judging: numbers, or a script whose order on the page is not that read."""
+        scripts = {
+            *ALPHABETS,
+            *(each.script for each in self.languages if len(self.languages) == 1),
+        }
+        texts, counts = [self.mapped[at] or "" for at in present], self.text.counts[present]
+        excused = [t.isdecimal() or (t.isalpha() and script_of(t) not in scripts) for t in texts]
+        if 2 * counts[excused].sum() > counts[[text.isalnum() for text in texts]].sum():
+            return True
+        return likeliest(self.text, self.mapped, self.languages, present)[1] >= SOME_FIT

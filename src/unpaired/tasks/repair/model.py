@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from unpaired.core import limits
 from unpaired.core.alphabet import DOUBT
 from unpaired.core.atomic import PathLike, write_atomically
@@ -21,8 +19,11 @@ from unpaired.io.text import decode, read_bytes
 from unpaired.priors.language import Language
 from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.diagnosis import Diagnosis
-from unpaired.tasks.repair.inference import ToUnicodeInference
-from unpaired.tasks.repair.verdict import Outcome
+from unpaired.tasks.repair.extracted import from_extracted
+from unpaired.tasks.repair.fit import SOME_FIT
+from unpaired.tasks.repair.outcome import Outcome
+from unpaired.tasks.repair.solving import solve
+from unpaired.tasks.repair.verdict import report_on
 
 if TYPE_CHECKING:
     from unpaired.tasks.repair.pdf.document import Pdf
@@ -91,13 +92,9 @@ class Repair:
         if (suffix := _checked(path, self._pdf is not None)) == ".txt":
             write_atomically(path, self.text.encode(errors="replace"))
         elif self._pdf and suffix == ".pdf":
-            maps = {
-                font: {int(codes[at].code): outcome.written[at] for at in outcome.text.fonts[font]}
-                for font in outcome.repaired
-            }
-            write_atomically(path, self._pdf.with_maps(maps))
+            write_atomically(path, self._pdf.with_maps(outcome.maps))
         else:
-            texts, confidence = outcome.texts, outcome.assignment.confidence.tolist()
+            texts, confidence = outcome.texts, outcome.reading.confidence.tolist()
             counts = outcome.text.counts.tolist()
             entries = (
                 Entry(codes[at].label, texts[at] or DOUBT, confidence[at], counts[at])
@@ -159,24 +156,11 @@ def repair_pdf(
                 f"{output}: it is the input, which is never changed; choose a new name"
             )
     given, diagnosis = _given(text, known), Diagnosis(text, languages)
-    is_open, labels = np.zeros(len(text.codes), bool), [code.mapped for code in text.codes]
-    for font, own in text.fonts.items():
-        if not (pdf and font in pdf.left_alone):
-            is_open[diagnosis.suspects(own)] = True
-    suspected = is_open.copy()
-    blanks = dict.fromkeys(np.flatnonzero(is_open & diagnosis.shapes.is_blank).tolist(), " ")
-    for at, name in (blanks | given).items():
-        labels[at], is_open[at] = name, False
-    language, lead = languages[0], None
-    if suspected.any():
-        labels, language, lead = diagnosis.first_reading(labels, is_open, rng, jobs)
-    unknown = np.flatnonzero(is_open)
-    inference = ToUnicodeInference(text, diagnosis.tokens, diagnosis.shapes, language, unknown)
-    outcome = Outcome(diagnosis, inference.solve(labels), suspected, given, language, lead)
-    report, repaired = outcome.report(_notes(outcome, pdf, known)), text.spelled(outcome.written)
-    mapping = {text.codes[at].label: outcome.written[at] for at in outcome.changed}
-    code = language.code if outcome.repaired else None
-    result = Repair(report, dict(outcome.statuses), mapping, repaired, code, outcome, pdf)
+    outcome = Outcome(diagnosis, solve(diagnosis, given, rng, jobs), given)
+    report, language = report_on(outcome, _notes(outcome, pdf, known)), outcome.solution.language
+    mapping = {text.codes[at].label: entry for at, entry in outcome.entries.items()}
+    code = language.code if language and outcome.repaired and outcome.fit >= SOME_FIT else None
+    result = Repair(report, dict(outcome.statuses), mapping, outcome.whole_text, code, outcome, pdf)
     if output is not None:
         result.save(output)
     return result
@@ -208,7 +192,7 @@ def _opened(path: Path) -> tuple[CodedText, "Pdf | None"]:
             from unpaired.tasks.repair.pdf.document import Pdf
         return (pdf := Pdf(data)).text, pdf
     limits.check_bytes(len(data), limits.CODED_TEXT_BYTES)
-    return CodedText.from_extracted(decode(data)), None
+    return from_extracted(decode(data)), None
 
 
 def _checked(output: PathLike, is_pdf: bool) -> str:

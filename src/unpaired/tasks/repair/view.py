@@ -22,8 +22,8 @@ def write(path: PathLike, repair: Repair) -> None:
     outcome, fonts = outcome_of(repair), defaultdict(list)
     codes, pictures, texts = outcome.text.codes, outcome.text.pictures, outcome.texts
     for at in sorted(outcome.listed[:MOST_GLYPHS], key=lambda at: texts[at] or ""):
-        drawn = pictures is not None and picture(np.uint8(255) * ~pictures[at, 16:84, 8:72])
-        confidence = outcome.assignment.confidence[at]
+        drawn = pictures is not None and picture(np.uint8(255) * ~pictures[at, 16:84, 16:80])
+        confidence = outcome.reading.confidence[at]
         fonts[codes[at].font].append((codes[at], texts[at], confidence, drawn))
     write_page(
         path,

@@ -1,155 +1,185 @@
 """The codes that a PDF's pages show, in the order drawn, with the gaps and line ends between."""
 
-import math
-import zlib
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
+import playa
+from playa.content import GraphicState, TextObject, XObjectObject
+from playa.font import Font
+from playa.page import TEXT_OPERATORS, Page
+from playa.pdftypes import KWD, ContentStream, resolve1
+from playa.utils import decode_text
+
 from unpaired.core import limits
-from unpaired.core.errors import naming, within_limit
-from unpaired.tasks.repair.pdf.fonts import PdfFont, entry, items
-from unpaired.tasks.repair.pdf.syntax import operations
+from unpaired.core.errors import InputError, within_limit
+from unpaired.tasks.repair.coded import Span
+from unpaired.tasks.repair.pdf.fonts import NUMBER, PdfFont
+from unpaired.tasks.repair.pdf.objects import Unpacked, entry, name_in
 
 SPACE = 0.15  # ems along the line: more than kerning, less than a tight space
-NEW_LINE = 0.6  # ems across it: more than a superscript's rise
+LETTER_SPACE = 0.225  # ems of character spacing, which headings use for emphasis
+NEW_LINE = 0.6  # ems across the line: more than a superscript's rise
+OVERLAP = 1.0  # ems back along it: more than an accent goes
+CARRIAGE_RETURN = 4.0  # and more than a table's cells overlap
+MOST_ERRORS = 1000  # operators of one stream that are skipped, before the rest of it is
 
-Matrix = tuple[float, float, float, float, float, float]
-_IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
-_SETTINGS = {b"Tc": "spacing", b"Tw": "word_spacing", b"Tz": "stretch", b"TL": "leading"}
 
+class Document(playa.Document):
+    """playa's, which also keeps the dictionary that each font came from."""
 
-@dataclass(slots=True)
-class _State:
-    """What ``q`` saves."""
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data, space="default")
+        self._by_number: dict[int, PdfFont] = {}
+        self.pdf_fonts: dict[Font, PdfFont] = {}
+        self._missing = PdfFont({}, self)
+        self.refusal: InputError | None = None
+        """playa would swallow it, and go on with a blank font."""
 
-    matrix: Matrix = _IDENTITY
-    font: PdfFont | None = None
-    size: float = 0
-    spacing: float = 0
-    word_spacing: float = 0
-    stretch: float = 100
-    leading: float = 0
+    def get_font(self, objid: int = 0, spec: dict[str, Any] | None = None) -> Font:
+        found = spec or self.get(objid)  # a graphics state gives only the object's number
+        font = self._missing
+        if isinstance(found, dict) and isinstance(number := found.get(NUMBER), int):
+            if number not in self._by_number:
+                self._by_number[number] = self._missing  # for playa's second try, if this fails
+                try:
+                    self._by_number[number] = PdfFont(found, self)
+                except InputError as error:
+                    self.refusal = error
+            font = self._by_number[number]
+        self.pdf_fonts[font.metrics] = font
+        return font.metrics
 
 
 @dataclass
 class Shown:
+    document: Document
     keys: list[tuple[PdfFont, int]] = field(default_factory=list)
-    separators: list[str] = field(default_factory=list)
-    """After each."""
+    separators: list[str] = field(default_factory=lambda: [""])
+    """Before the first key, and after each."""
+    spans: list[Span] = field(default_factory=list)
     damaged: set[int] = field(default_factory=set)
-    """The pages, counting from 1, whose compressed data is not whole."""
-    _page: int = 0
-    _fonts: dict[int, PdfFont] = field(default_factory=dict)
-    _pen: tuple[float, float] = (0, 0)
-    _bytes: int = 0
+    """The pages, counting from 1, that could not be read to their end."""
+    _unpacked: Unpacked = field(default_factory=Unpacked)
+    _forms: set[int | None] = field(default_factory=set)
+    """Those already drawn on this page, whose text is not wanted twice."""
+    _pen: tuple[float, float] | None = None
+    _gap: float = 0
+    """Ems by which the pen is past the last glyph."""
+    _replaced: Any = None
+    """The marked content whose ActualText the last span is."""
 
-    def add_page(self, page: Any) -> None:
-        self._page += 1
-        parts = items(page, "/Contents") or [entry(page, "/Contents")]
-        content = b"\n".join(self._content(part) for part in parts)
-        self._run(content, entry(page, "/Resources"), _State(), set(), 0)
-        for note in items(page, "/Annots"):  # such as a stamp, or a field that was filled in
-            form = entry(entry(note, "/AP"), "/N")
-            self._pen = -1e6, -1e6  # so that it starts a line
-            self._run(self._content(form), entry(form, "/Resources"), _State(), set(), 1)
-        if self.separators:
-            last = self.separators[-1]
-            self.separators[-1] = last + "\f" if "\f" in last else "\n\f"
+    def add_page(self, page: Page) -> None:
+        self._forms.clear()
+        if not all([self._unpacked.add(stream) for stream in page.streams]):  # noqa: C419
+            self.damaged.add(page.page_idx + 1)
+        self._run(page, page, 0)
+        for note in entry(page.attrs, "Annots", list, []):
+            self._add_annotation(page, resolve1(note))
+        self._end_line()
+        self.separators[-1] += "\f"
 
-    def _content(self, part: Any) -> bytes:
-        data = bytes(part.get_data()) if hasattr(part, "get_data") else b""
-        self._bytes += len(data)
-        with naming("the pages' content, unpacked"):
-            limits.check_bytes(self._bytes, limits.PDF_CONTENT_BYTES, "split the file")
-        if data and entry(part, "/Filter") == "/FlateDecode":
-            try:  # pypdf gives what it can of a damaged stream, and says nothing
-                zlib.decompressobj().decompress(part._data, len(data) + 1)
-            except zlib.error:
-                self.damaged.add(self._page)
-        return data
+    def _add_annotation(self, page: Page, note: Any) -> None:
+        """Such as a stamp, or a field that was filled in."""
+        appearances = entry(note, "AP", dict, {})
+        states = entry(appearances, "N", dict) or {"": appearances.get("N")}
+        for state in states:
+            if form := entry(states, state, ContentStream):
+                self._end_line()
+                start = len(self.keys)
+                drawn = XObjectObject.from_stream(form, page, state, GraphicState(), page.ctm, ())
+                self._add_form(page, drawn, 1)
+                if state not in ("", name_in(note, "AS")):  # it needs a map, but is not on show
+                    self.spans.append(Span(start, len(self.keys), ""))
+        key = {"FreeText": "Contents", "Widget": "V"}.get(name_in(note, "Subtype"), "")
+        if "N" not in appearances and (
+            value := entry(note, key, bytes)
+        ):  # a viewer sets this itself
+            self._end_line()
+            self.separators[-1] += "\n".join(decode_text(value).splitlines()) + "\n"
 
-    def _run(
-        self, content: bytes, resources: Any, state: _State, forms: set[int], depth: int
-    ) -> None:
-        """``forms`` are those already drawn on this page, whose text is not wanted twice."""
+    def _end_line(self) -> None:
+        if self._pen:
+            self.separators[-1], self._pen = "\n", None
+
+    def _add_form(self, page: Page, form: XObjectObject, depth: int) -> None:
         within_limit(depth, limits.PDF_NESTING, "its forms nest", "print it to a new PDF")
-        saved: list[_State] = []
-        line, along = _IDENTITY, 0.0
-        for operator, operands in operations(content):
-            match operator, operands:
-                case b"Td" | b"TD", [float(x), float(y)]:
-                    line, along = _moved(line, x, y), 0.0
-                    state.leading = -y if operator == b"TD" else state.leading
-                case b"Tj", [bytes(string)]:
-                    along = self._show(string, state, line, along)
-                case b"TJ", [list(parts)]:
-                    for part in parts:
-                        if isinstance(part, bytes):
-                            along = self._show(part, state, line, along)
-                        elif isinstance(part, float):
-                            along -= part * state.size * state.stretch / 1e5
-                case b"T*" | b"'" | b'"', _:
-                    line, along = _moved(line, 0, -state.leading), 0.0
-                    if operands and isinstance(operands[-1], bytes):
-                        along = self._show(operands[-1], state, line, along)
-                case b"Tm" | b"cm", [float(a), float(b), float(c), float(d), float(e), float(f)]:
-                    if operator == b"Tm":
-                        line, along = (a, b, c, d, e, f), 0.0
-                    else:
-                        state.matrix = _product((a, b, c, d, e, f), state.matrix)
-                case b"BT", _:
-                    line, along = _IDENTITY, 0.0
-                case b"Tf", [str(name), float(size)]:
-                    state.font, state.size = self._font(resources, name), size
-                case b"Tc" | b"Tw" | b"Tz" | b"TL", [float(value)]:
-                    setattr(state, _SETTINGS[operator], value)
-                case b"q", _ if len(saved) < 1000:
-                    saved.append(replace(state))
-                case b"Q", _ if saved:
-                    state = saved.pop()
-                case b"Do", [str(name)]:
-                    form = entry(entry(resources, "/XObject"), name)
-                    if entry(form, "/Subtype") == "/Form" and id(form) not in forms:
-                        forms.add(id(form))
-                        a, b, c, d, e, f = map(float, items(form, "/Matrix") or _IDENTITY)
-                        inner = replace(state, matrix=_product((a, b, c, d, e, f), state.matrix))
-                        own = entry(form, "/Resources", dict, resources)
-                        self._run(self._content(form), own, inner, forms, depth + 1)
+        if form.stream.objid not in self._forms:
+            self._forms.add(form.stream.objid)
+            if not self._unpacked.add(form.stream):
+                self.damaged.add(page.page_idx + 1)
+            self._run(page, form, depth)
 
-    def _font(self, resources: Any, name: str) -> PdfFont | None:
-        dictionary = entry(entry(resources, "/Font"), name, dict)
-        if dictionary is not None and id(dictionary) not in self._fonts:
-            self._fonts[id(dictionary)] = PdfFont(dictionary)
-        return self._fonts.get(id(dictionary))
+    def _run(self, page: Page, content: Page | XObjectObject, depth: int) -> None:
+        errors = 0
+        for found in _objects_in(content):
+            if isinstance(found, XObjectObject):
+                self._add_form(page, found, depth + 1)
+            elif isinstance(found, TextObject) and found.gstate.font:
+                self._show(found)
+            elif (errors := errors + 1) > MOST_ERRORS:
+                self.damaged.add(page.page_idx + 1)
+                break
+        if self.document.refusal:
+            raise self.document.refusal
 
-    def _show(self, string: bytes, state: _State, line: Matrix, along: float) -> float:
-        """Returns how far along the line the string ends."""
-        if not (font := state.font) or not (codes := font.split(string)):
-            return along
-        a, b, c, d, e, f = _product(line, state.matrix)
-        font.is_mirrored = a * d < b * c
-        em, scale = abs(state.size) * font.em, a * a + b * b
-        if self.separators and "\f" not in self.separators[-1] and scale and em:
-            x, y = e + a * along - self._pen[0], f + b * along - self._pen[1]
-            ahead, across = (x * a + y * b) / scale / em, (y * a - x * b) / scale / em
-            is_new_line = math.fabs(across) > NEW_LINE or ahead < -4
-            self.separators[-1] = "\n" if is_new_line else " " * (ahead > SPACE)
-        self.keys += [(font, code) for code in codes]
-        self.separators += [" " * (state.spacing > 1.5 * SPACE * em)] * len(codes)
-        width = sum([font.widths.get(code, font.usual_width) for code in codes]) * state.size
-        width += state.word_spacing * (font.code_size == 1 and string.count(32))
-        width += state.spacing * (len(codes) - 1)
-        along += width * state.stretch / 100
-        self._pen = e + a * along, f + b * along
-        return along + state.spacing * state.stretch / 100
+    def _show(self, text: TextObject) -> None:
+        font, state, start = self.document.pdf_fonts[text.font], text.gstate, len(self.keys)
+        a, b, c, d, x, y = text.matrix
+        font.is_mirrored |= a * d < b * c
+        along_x, along_y, forward = (-c, -d, 1) if text.font.vertical else (a, b, -1)
+        scale = (along_x**2 + along_y**2) * font.em
+        gap, is_new_line = 0.0, False
+        if self._pen and scale:
+            right, up = x - self._pen[0], y - self._pen[1]
+            gap = self._gap + (right * along_x + up * along_y) / scale
+            height = abs(a * d - b * c) * font.em
+            is_new_line = abs(up * along_x - right * along_y) > NEW_LINE * height
+        spacing = state.charspace / (state.fontsize * font.em or 1)
+        for part in text.args:
+            if not isinstance(part, bytes):
+                gap += forward * part / 1000 / font.em
+            elif codes := font.split(part):
+                if self._pen:
+                    is_new_line |= gap < -CARRIAGE_RETURN
+                    self.separators[-1] = (
+                        "\n" if is_new_line else " " * (not -OVERLAP < gap <= SPACE)
+                    )
+                self.keys += [(font, code) for code in codes]
+                self.separators += [" " * (spacing > LETTER_SPACE)] * len(codes)
+                self._pen, gap, is_new_line = (x, y), spacing, False
+        if len(self.keys) > start:
+            self._pen, self._gap = (x + text.displacement[0], y + text.displacement[1]), gap
+            self._replace(text, start)
+
+    def _replace(self, text: TextObject, start: int) -> None:
+        """Note the ActualText that readers give in place of these glyphs, if there is any."""
+        for marked in text.mcstack:
+            if (actual := entry(marked.props, "ActualText", bytes)) is not None:
+                start = self.spans.pop().start if marked is self._replaced else start
+                self.spans.append(Span(start, len(self.keys), decode_text(actual)))
+                self._replaced = marked
+                return
 
 
-def _moved(matrix: Matrix, x: float, y: float) -> Matrix:
-    a, b, c, d, e, f = matrix
-    return a, b, c, d, e + x * a + y * c, f + x * b + y * d
+def _objects_in(content: Page | XObjectObject) -> Iterator[Any]:
+    """Its text and forms, and ``None`` for each faulty operator, which viewers skip too."""
+    interpreter: Any = content.interp({TextObject, XObjectObject}, TEXT_OPERATORS)
 
+    def show_on_next_line(word_spacing: Any, spacing: Any, string: Any) -> Any:
+        interpreter.do_T_a()
+        return interpreter.do__w(word_spacing, spacing, string)
 
-def _product(first: Matrix, then: Matrix) -> Matrix:
-    (a, b, c, d, e, f), (g, h, i, j, k, m) = first, then
-    linear = a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j
-    return *linear, e * g + f * i + k, e * h + f * j + m
+    interpreter._dispatch[KWD(b'"')] = show_on_next_line, 3  # playa 1.1 stays on the line
+    while True:
+        try:
+            found = next(interpreter)
+            if isinstance(found, TextObject):
+                found.displacement  # noqa: B018, as it decodes the strings
+        except StopIteration:
+            return
+        except MemoryError:
+            raise
+        except Exception:
+            found = None
+        yield found

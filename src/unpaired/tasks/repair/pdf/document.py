@@ -1,73 +1,141 @@
-"""Opening a PDF, and writing it again with new ToUnicode maps and nothing else changed."""
+"""Opening a PDF, and writing it again with new ToUnicode entries and nothing else changed.
+
+qpdf mends, decrypts and writes the file. playa reads the text of a working copy that qpdf makes.
+"""
 
 import io
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
-import pypdf
-from pypdf.errors import LimitReachedError
-from pypdf.generic import NameObject, StreamObject
+import pikepdf
+import pypdfium2
 
 from unpaired.core.errors import InputError
-from unpaired.tasks.repair.coded import CodedText, numbered
-from unpaired.tasks.repair.pdf.content import Shown
-from unpaired.tasks.repair.pdf.fonts import entry
-from unpaired.tasks.repair.pdf.pictures import pictures_of
-from unpaired.tasks.repair.pdf.syntax import write_cmap
+from unpaired.io.cmaps import write_cmap
+from unpaired.tasks.repair.coded import Code, CodedText, numbered
+from unpaired.tasks.repair.pdf.content import Document, Shown
+from unpaired.tasks.repair.pdf.fonts import NUMBER
+from unpaired.tasks.repair.pdf.objects import entry
+from unpaired.tasks.repair.pdf.pictures import PDFIUM, pictures_of
+
+_AS_IT_IS: dict[str, Any] = {
+    "compress_streams": False,
+    "stream_decode_level": pikepdf.StreamDecodeLevel.none,
+    "fix_metadata_version": False,
+}
+_KINDS = ("/Type0", "/Type1", "/MMType1", "/Type3", "/TrueType")
 
 
 class Pdf:
     def __init__(self, data: bytes) -> None:
-        self._data, shown = data, Shown()
+        self._data = data
         with _explained():
-            reader = pypdf.PdfReader(io.BytesIO(data))
-            if reader.is_encrypted:
-                raise _encrypted()
-            self._copy = pypdf.PdfWriter(clone_from=reader, keep_initial_header=True)
-            for page in self._copy.pages:
+            self._original, is_whole = _opened(data)
+            self._dictionaries = _fonts_in(self._original)
+            shown = Shown(document := Document(self._working_copy()))
+            for page in document.pages:
                 shown.add_page(page)
-            if not shown.keys:
+            if not (shown.keys or shown.separators[0].strip()):
                 raise InputError(
                     "it has no text, only pictures if anything; save its pages as images, "
                     "and use OCR or `unpaired read`"
                 )
             keys, symbols = numbered(shown.keys)
-            self.fonts, seen = {}, Counter[str]()
+            self._fonts, seen = {}, Counter[str]()
             for font in dict.fromkeys(font for font, _ in keys):
                 seen[font.name] += 1
                 font.name += f"#{seen[font.name]}" * (seen[font.name] > 1)
-                self.fonts[font.name] = font
-            codes = [font.describe(code) for font, code in keys]
-            self.text = CodedText(codes, symbols, shown.separators, pictures_of(keys))
-            self.left_alone = {name for name, font in self.fonts.items() if not font.is_ours}
+                self._fonts[font.name] = font
+            traits = {name: font.traits(is_whole) for name, font in self._fonts.items()}
+            self.text = CodedText(
+                [font.describe(code) for font, code in keys],
+                symbols,
+                shown.separators,
+                pictures_of(keys, self._dictionaries),
+                shown.spans,
+                self._own_text,
+                traits,
+            )
             self.damaged_pages = sorted(shown.damaged)
-            root = self._copy.root_object
-            flags = entry(entry(root, "/AcroForm"), "/SigFlags", int, 0)
-            self.is_signed = bool(flags & 1) or "/Perms" in root or b"/ByteRange" in data
+            flags = entry(entry(document.catalog, "AcroForm", dict), "SigFlags", int, 0)
+            self.is_signed = bool(flags & 1) or "Perms" in document.catalog or b"/ByteRange" in data
+            self._document = document  # its objects refer to it only weakly
+
+    def _working_copy(self) -> bytes:
+        """Decrypted and with a sound cross-reference table. Its objects are numbered anew."""
+        for number, font in enumerate(self._dictionaries):
+            font[f"/{NUMBER}"] = number
+        loose = pikepdf.ObjectStreamMode.disable
+        self._original.save(buffer := io.BytesIO(), object_stream_mode=loose, **_AS_IT_IS)
+        for font in self._dictionaries:
+            del font[f"/{NUMBER}"]
+        return buffer.getvalue()
+
+    def _own_text(self, code: Code) -> str | None:
+        with _explained():
+            return self._fonts[code.font].own_text(int(code.code))
 
     def with_maps(self, maps: Mapping[str, Mapping[int, str]]) -> bytes:
-        """The file, with these fonts' codes mapped to these texts."""
+        """The file, with these entries merged into these fonts' maps."""
         if not maps:
             return self._data
         with _explained():
             for name, texts in maps.items():
-                font = self.fonts[name]
-                (cmap := StreamObject()).set_data(write_cmap(texts, font.code_size))
-                font.dictionary[NameObject("/ToUnicode")] = self._copy._add_object(cmap)
-            self._copy.write(buffer := io.BytesIO())
+                font = self._fonts[name]
+                assert font.number is not None
+                assert font.code_size
+                merged = font.to_unicode | dict(texts)
+                fitting = {code: merged[code] for code in merged if code < 256**font.code_size}
+                cmap = self._original.make_stream(write_cmap(fitting, font.code_size))
+                self._dictionaries[font.number].ToUnicode = cmap
+            is_encrypted = self._original.is_encrypted  # and keeps its passwords and permissions
+            self._original.save(
+                buffer := io.BytesIO(),
+                encryption=is_encrypted,
+                deterministic_id=not is_encrypted,
+                **_AS_IT_IS,
+            )
         return buffer.getvalue()
 
 
-def _encrypted() -> InputError:
-    return InputError("it is encrypted; save a copy with no password, as `qpdf --decrypt` does")
+def _opened(data: bytes) -> tuple[pikepdf.Pdf, bool]:
+    """The file, and whether that is all of it. Of some, only a viewer can save the pages."""
+    try:
+        return pikepdf.open(io.BytesIO(data), inherit_page_attributes=False), True
+    except pikepdf.PdfError as error:
+        try:
+            with PDFIUM, pypdfium2.PdfDocument(data) as viewed, viewed.new() as pages:
+                pages.import_pages(viewed)
+                pages.save(buffer := io.BytesIO())
+        except pypdfium2.PdfiumError:
+            raise error from None
+        return pikepdf.open(buffer), False
+
+
+def _fonts_in(pdf: pikepdf.Pdf) -> list[pikepdf.Object]:
+    """Every font's dictionary. One that stood inside another object is made one of its own."""
+    fonts = {}
+    for part in pdf.objects:
+        if not isinstance(part, pikepdf.Dictionary | pikepdf.Stream):
+            continue
+        if part.get("/Subtype") in _KINDS:
+            fonts[part.objgen] = part
+        resources = part.get("/Resources")
+        table = resources.get("/Font") if isinstance(resources, pikepdf.Dictionary) else None
+        for font in table.values() if isinstance(table, pikepdf.Dictionary) else ():
+            if isinstance(font, pikepdf.Dictionary):
+                font = font if font.is_indirect else pdf.make_indirect(font)
+                fonts[font.objgen] = font
+    return list(fonts.values())
 
 
 @contextmanager
 def _explained() -> Iterator[None]:
     """Whatever a damaged file makes the libraries raise is an InputError, and they say nothing."""
-    loggers = [logging.getLogger(name) for name in ("pypdf", "fontTools")]
+    loggers = [logging.getLogger(name) for name in ("pikepdf", "playa", "fontTools")]
     quiet = logging.NullHandler()
     for logger in loggers:
         logger.addHandler(quiet)
@@ -75,13 +143,15 @@ def _explained() -> Iterator[None]:
         yield
     except (InputError, MemoryError):
         raise
-    except (pypdf.errors.DependencyError, pypdf.errors.FileNotDecryptedError):
-        raise _encrypted() from None
-    except (LimitReachedError, RecursionError) as error:
-        raise InputError(f"it is past a limit ({error}); print it to a new PDF") from None
+    except pikepdf.PasswordError:
+        raise InputError(
+            "it is encrypted, and needs a password; save a copy with none, as `qpdf --decrypt` does"
+        ) from None
+    except RecursionError:
+        raise InputError("its objects nest past the limit; print it to a new PDF") from None
     except Exception as error:
-        cause = str(error)[:100] or type(error).__name__
-        raise InputError(f"it is damaged ({cause}); fetch it again, or mend it with qpdf") from None
+        cause = str(error).rpartition(">: ")[2][:100] or type(error).__name__
+        raise InputError(f"it is damaged ({cause}); fetch it again") from None
     finally:
         for logger in loggers:
             logger.removeHandler(quiet)

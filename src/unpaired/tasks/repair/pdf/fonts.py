@@ -1,148 +1,180 @@
-"""A PDF font: how its strings divide into codes, how wide those are, and what they extract as."""
+"""A PDF font: how its strings divide into codes, and what each of those extracts as."""
 
 import re
-import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from statistics import median
 from typing import Any
 
-from fontTools.encodings.StandardEncoding import StandardEncoding
+import playa
+from playa.cmapdb import IdentityCMap, get_unicode_map, parse_tounicode
+from playa.encodingdb import get_encoding
+from playa.font import CIDFont, Font, SimpleFont, Type3Font
+from playa.pdftypes import LIT, ContentStream, resolve1
 
-from unpaired.tasks.repair.coded import Code, meaningful
-from unpaired.tasks.repair.pdf.programs import Program, read_program, text_of
-from unpaired.tasks.repair.pdf.syntax import read_cmap
+from unpaired.core import limits
+from unpaired.core.errors import within_limit
+from unpaired.tasks.repair.coded import Code, Traits, meaningful
+from unpaired.tasks.repair.pdf.objects import Unpacked, entry, name_in
+from unpaired.tasks.repair.pdf.programs import Program, read_program, standard_texts, text_of
 
-_CODECS = {"/WinAnsiEncoding": "cp1252", "/MacRomanEncoding": "mac-roman"}
-_FILES = ("/FontFile", "/FontFile2", "/FontFile3")
+NUMBER = "UnpairedNumber"
+"""The key under which the working copy numbers each font, to find it again in the original."""
+
+WIDTHS_IN_EM = 1.85  # of the median glyph, in a text face
+_FILES = ("FontFile", "FontFile2", "FontFile3")
+_COLLECTIONS = ("CNS1", "GB1", "Japan1", "Korea1", "KR")
 _NUMBERED = re.compile(r"[A-Za-z]{1,5}(\d{1,5})")  # as in g131 or glyph00042
+_RANGES = re.compile(rb"begin(?:bf|cid)range(.*?)(?:end|\Z)", re.DOTALL)
+_RANGE = re.compile(rb"<([\da-fA-F]+)>\s*<([\da-fA-F]+)>\s*(?:<[^>]*>|\[[^\]]*\]|\d+)")
 
 
-def entry(dictionary: Any, key: str, kind: Any = object, default: Any = None) -> Any:
-    """A dictionary's value, resolved, if it has one of this kind."""
-    value = dictionary[key] if isinstance(dictionary, dict) and key in dictionary else None
-    return value if value is not None and isinstance(value, kind) else default
+class _Composite(CIDFont):
+    multibyte = True
 
+    def __init__(self, descendant: dict[str, Any], encoding: Any) -> None:
+        super().__init__(descendant | {"Encoding": encoding, "ToUnicode": LIT("Identity")})
+        ordering = self.cidcoding.rpartition("-")[2]
+        is_named = ordering in _COLLECTIONS
+        self.collection = get_unicode_map(f"Adobe-{ordering}", self.vertical) if is_named else None
+        """The text of each CID, if it is of a Chinese, Japanese or Korean collection."""
 
-def items(dictionary: Any, key: str) -> list[Any]:
-    return [item.get_object() for item in entry(dictionary, key, list, [])]
+    def pieces(self, string: bytes) -> Iterable[tuple[bytes, int]]:
+        """Each code with its CID."""
+        is_odd = type(self.cmap) is IdentityCMap and len(string) % 2
+        return self.cmap.decode(string[:-1] if is_odd else string)
 
-
-def stream(dictionary: Any, key: str) -> bytes:
-    value = entry(dictionary, key)
-    return bytes(value.get_data()) if hasattr(value, "get_data") else b""
+    def decode(self, data: bytes) -> Iterable[tuple[int, str]]:
+        return ((cid, "") for _, cid in self.pieces(data))
 
 
 class PdfFont:
-    def __init__(self, dictionary: Any) -> None:
-        self.dictionary = dictionary
-        self.subtype = entry(dictionary, "/Subtype")
-        self.is_composite = self.subtype == "/Type0"
-        self._base = next(iter(items(dictionary, "/DescendantFonts")), dictionary)
-        self._descriptor = entry(self._base, "/FontDescriptor", dict, {})
-        name = entry(dictionary, "/BaseFont") or entry(self._descriptor, "/FontName") or "Unnamed"
-        self.name = re.sub(r"[^\w+,.-]+", "_", str(name).lstrip("/"))[:80]
+    def __init__(self, spec: dict[str, Any], document: playa.Document) -> None:
+        self._spec = spec
+        self.number: int | None = spec.get(NUMBER)
+        self._base = resolve1(next(iter(entry(spec, "DescendantFonts", list, [])), spec))
+        self._descriptor = entry(self._base, "FontDescriptor", dict, {})
+        name = name_in(spec, "BaseFont") or name_in(self._descriptor, "FontName") or "Unnamed"
+        self.name = re.sub(r"[^\w+,.-]+", "_", name)[:80]
+        self._files = [
+            file for key in _FILES if (file := entry(self._descriptor, key, ContentStream))
+        ]
+        self._check_size()
+        self.metrics = self._metrics(document)
+        self._bytes: dict[int, bytes] = {}
         self.is_mirrored = False
-        """Whether the pages turn it over, as they do a Type 3 font that is drawn upside down."""
-        encoding = stream(dictionary, "/Encoding") if self.is_composite else b""
-        self._cids = {code: n for code, n in read_cmap(encoding).items() if isinstance(n, int)}
-        one_byte = re.search(rb"begincodespacerange\s*<\w\w>\s*<\w\w>\s*end", encoding)
-        self.code_size = 2 if self.is_composite and not one_byte else 1
+        """Whether a page ever turns it over."""
 
-    @cached_property
-    def is_ours(self) -> bool:
-        """Whether it may need a map, and can take one without being drawn differently.
+    def _check_size(self) -> None:
+        cmaps = [entry(self._spec, key, ContentStream) for key in ("ToUnicode", "Encoding")]
+        unpacked = Unpacked()
+        for stream in filter(None, cmaps + self._files):
+            unpacked.add(stream)
+        for cmap in filter(None, cmaps):
+            rows = _RANGE.findall(b"".join(_RANGES.findall(cmap.buffer)))
+            count = sum(max(int(last, 16) - int(first, 16), 0) for first, last in rows)
+            subject = "a font's map has {:,} codes,"
+            within_limit(count, limits.PDF_MAPPED_CODES, subject, "print it to a new PDF")
 
-        A Chinese, Japanese or Korean collection has a map by its name. A viewer picks the glyphs
-        of a composite font that is not embedded by its map.
-        """
-        ordering = entry(entry(self._base, "/CIDSystemInfo"), "/Ordering")
-        is_named = ordering in ("GB1", "CNS1", "Japan1", "Korea1", "KR")
-        is_embedded = any(key in self._descriptor for key in _FILES)
-        return not self.is_composite or (is_embedded and not is_named)
+    def _metrics(self, document: playa.Document) -> Font:
+        """Without its map, which playa would fill out with guesses."""
+        spec = {key: value for key, value in self._spec.items() if key != "ToUnicode"}
+        if name_in(spec, "Subtype") == "Type0":
+            return _Composite(self._base, resolve1(spec.get("Encoding")))
+        try:
+            return playa.Document.get_font(document, 0, spec)
+        except Exception:  # a damaged font program, which a viewer may still draw
+            return playa.Document.get_font(document, 0, spec | {"FontDescriptor": {}})
 
-    def split(self, string: bytes) -> Sequence[int]:
-        count = len(string) // 2
-        return string if self.code_size == 1 else struct.unpack_from(f">{count}H", string)
+    @property
+    def is_embedded(self) -> bool:
+        """Whether its glyphs are in the file, and so are evidence."""
+        return bool(self._files) or isinstance(self.metrics, Type3Font)
 
-    @cached_property
-    def widths(self) -> dict[int, float]:
-        """By code, as shares of the font's size."""
-        if not self.is_composite:
-            matrix = items(self.dictionary, "/FontMatrix") if self.subtype == "/Type3" else []
-            scale = float(matrix[0]) if matrix else 1e-3
-            first = entry(self._base, "/FirstChar", int, 0)
-            widths = enumerate(items(self._base, "/Widths"), first)
-            return {code: scale * float(width) for code, width in widths}
-        found, rest = dict[int, float](), items(self._base, "/W")[::-1]
-        while len(rest) > 1 and len(found) < 1 << 16:
-            first, second = int(rest.pop()), rest.pop()
-            if isinstance(second, list):
-                found |= {first + at: float(w.get_object()) / 1e3 for at, w in enumerate(second)}
-            elif rest:
-                cids = range(first, int(second) + 1)[: 1 << 16]
-                found |= dict.fromkeys(cids, float(rest.pop()) / 1e3)
-        return {c: found[n] for c, n in self._cids.items() if n in found} if self._cids else found
+    def traits(self, is_writable: bool) -> Traits:
+        takes_map = is_writable and self.number is not None and self.code_size is not None
+        return Traits(not self.is_embedded, isinstance(self.metrics, Type3Font), takes_map)
 
-    @cached_property
-    def usual_width(self) -> float:
-        default = entry(self._base, "/DW", int | float, 1000)
-        return float(default) / 1e3 if self.is_composite else 0.5
+    @property
+    def code_size(self) -> int | None:
+        """In bytes, if all its codes that were shown are of one length."""
+        sizes = set(map(len, self._bytes.values())) or {1}
+        return sizes.pop() if len(sizes) == 1 else None
 
     @cached_property
     def em(self) -> float:
         """Its true size for a nominal size of 1. A Type 3 font may be drawn at any."""
-        widths = [abs(width) for width in self.widths.values() if width]
-        return 1.85 * median(widths) if self.subtype == "/Type3" and widths else 1.0
+        widths = [abs(width) for code in self.metrics.widths if (width := self.metrics.hdisp(code))]
+        is_free = isinstance(self.metrics, Type3Font) and widths
+        return WIDTHS_IN_EM * median(widths) if is_free else 1.0
+
+    def split(self, string: bytes) -> Sequence[int]:
+        if not isinstance(self.metrics, _Composite):
+            return string
+        pieces = [piece for piece, _ in self.metrics.pieces(string)]
+        codes = list(map(int.from_bytes, pieces))
+        self._bytes.update(zip(codes, pieces, strict=True))
+        return codes
+
+    def bytes_of(self, code: int) -> bytes:
+        return self._bytes.get(code) or bytes([code])
+
+    def cid_of(self, code: int) -> int:
+        return next(iter(self.metrics.decode(self.bytes_of(code))))[0]
 
     @cached_property
     def to_unicode(self) -> dict[int, str]:
-        pairs = read_cmap(stream(self.dictionary, "/ToUnicode")).items()
-        return {
-            code: text.decode("utf-16-be" if text[1:] else "latin-1", "replace")
-            for code, text in pairs
-            if isinstance(text, bytes)
-        }
+        cmap = entry(self._spec, "ToUnicode", ContentStream)
+        pairs = parse_tounicode(cmap.buffer).bytes2unicode.items() if cmap else ()
+        return {int.from_bytes(code): text for code, text in pairs if text}
 
     def describe(self, code: int) -> Code:
-        given = self.to_unicode.get(code)
-        given = " " if given and given.isspace() else given
-        if self.is_composite:
-            number = self._glyph_number(self._cids.get(code, code))
-            mapped = chr(code) if entry(self.dictionary, "/ToUnicode", str) else given  # Identity
-            own = self._program.texts.get(number)
-            return Code(self.name, code, meaningful(mapped), own, number)
-        name, glyph = self._names.get(code), self._program.numbers.get(code)
-        plain = text_of(name) if name else self._plain(code)
-        own = (glyph is not None and self._program.texts.get(glyph)) or plain
-        in_name = _NUMBERED.fullmatch(name or "")
-        mapped = plain if given is None else meaningful(given)
-        return Code(self.name, code, mapped, own, int(in_name[1]) if in_name else code)
+        given = self.to_unicode.get(code) or self._encoded(code)
+        mapped = " " if given and given.isspace() else meaningful(given)
+        in_name = _NUMBERED.fullmatch(self._names.get(code, ""))
+        # With nothing else to go by, readers take the code for a character's.
+        unread = given or (chr(code) if code < 0xD800 else None)
+        place = int(in_name[1]) if in_name else code
+        return Code(
+            self.name, code, mapped, unread, place, self.metrics.hdisp(self.cid_of(code)) != 0
+        )
 
-    @cached_property
-    def _program(self) -> Program:
-        return read_program(b"".join(stream(self._descriptor, key) for key in _FILES))
+    def own_text(self, code: int) -> str | None:
+        """What the font's tables or glyph names say, whatever its ToUnicode map does."""
+        if not isinstance(self.metrics, _Composite):
+            glyph = self._program.numbers.get(code, -1)
+            return self._program.texts.get(glyph) or meaningful(self._encoded(code))
+        if self._files:
+            return self._program.texts.get(self._glyph_numbers.get(self.cid_of(code), -1))
+        return meaningful(self._encoded(code)) or self._standard_texts.get(self.cid_of(code))
 
-    @cached_property
-    def _codec(self) -> str | None:
-        encoding = entry(self.dictionary, "/Encoding")
-        return _CODECS.get(str(entry(encoding, "/BaseEncoding", default=encoding)))
+    def _encoded(self, code: int) -> str | None:
+        """By the glyph's name, or its place in a Chinese, Japanese or Korean collection."""
+        if not isinstance(self.metrics, _Composite):
+            return text_of(self._names.get(code), "Dingbats" in self.name)
+        if collection := self.metrics.collection:
+            return collection.cid2unichr.get(self.cid_of(code))
+        is_identity = "Identity" in name_in(self._spec, "ToUnicode")
+        return chr(code) if is_identity and code < 0xD800 else None
 
     @cached_property
     def _names(self) -> dict[int, str]:
-        names, code = {} if self._codec else dict(self._program.names), 0
-        for item in items(entry(self.dictionary, "/Encoding"), "/Differences"):
-            if isinstance(item, str):
-                names[code], code = item.lstrip("/"), code + 1
-            elif isinstance(item, int):
-                code = int(item)
-        return names
+        if isinstance(self.metrics, _Composite):
+            return {}
+        names = self.metrics.encoding if isinstance(self.metrics, SimpleFont) else {}
+        # Readers take a font that states no encoding to be in that of Windows.
+        is_stated = names or isinstance(self.metrics, Type3Font)
+        return names if is_stated else get_encoding(LIT("WinAnsiEncoding"))
 
-    def _plain(self, code: int) -> str | None:
-        if self._codec:
-            return meaningful(bytes([code]).decode(self._codec, "replace"))
-        return text_of(StandardEncoding[code])
+    @cached_property
+    def _program(self) -> Program:
+        return read_program(self._files[0].buffer if self._files else b"")
 
-    def _glyph_number(self, cid: int) -> int:
-        table = stream(self._base, "/CIDToGIDMap")
-        return int.from_bytes(table[2 * cid : 2 * cid + 2]) if table else cid
+    @cached_property
+    def _glyph_numbers(self) -> Mapping[int, int]:
+        assert isinstance(self.metrics, _Composite)
+        return (self.metrics.cid2gid or {}) if self._program.texts else {}
+
+    @cached_property
+    def _standard_texts(self) -> dict[int, str]:
+        return standard_texts(self.name, self.metrics.widths)

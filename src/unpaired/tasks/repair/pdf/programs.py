@@ -1,54 +1,64 @@
-"""What an embedded font says of its own glyphs."""
+"""What a TrueType or OpenType font says of its own glyphs."""
 
 import io
 import re
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
+import numpy as np
 from fontTools.agl import toUnicode
-from fontTools.cffLib import CFFFontSet
 from fontTools.ttLib import TTFont
+from fontTools.ttLib.standardGlyphOrder import standardGlyphOrder
+from playa.fontmetrics import FONT_METRICS
 
 from unpaired.tasks.repair.coded import meaningful
 
+LEAST_WIDTHS = 6  # fewer may follow the usual ones by chance
+ALIKE_WIDTHS = 0.8  # the correlation between the widths of any two text faces
+# Most fonts that come with Windows number their first glyphs as the Macintosh did.
+_STANDARD = {at: toUnicode(standardGlyphOrder[at]) for at in range(3, 172)}
+_CYRILLIC = {570 + at: chr(0x410 + at) for at in range(64)}
+_HAS_CYRILLIC = re.compile(r"(Arial|Times_?New_?Roman|Courier_?New)(PS)?(MT)?([,-](Bold|Ital).*)?")
+
 
 class Program(NamedTuple):
-    names: dict[int, str]
-    """The glyph name of each one-byte code, in the font's built-in encoding."""
     texts: dict[int, str | None]
     """The character of each glyph number."""
     numbers: dict[int, int]
     """The glyph number of each one-byte code."""
 
 
-def text_of(name: str | None) -> str | None:
-    return meaningful(toUnicode(name)) if name else None
+def text_of(name: str | None, is_dingbats: bool = False) -> str | None:
+    """By the Adobe Glyph List."""
+    return toUnicode(name or "", is_dingbats) or None
+
+
+def standard_texts(name: str, widths: Mapping[int, float]) -> dict[int, str]:
+    """By glyph number, for a font that is not in the file, if its name or widths bear them out."""
+    if _HAS_CYRILLIC.fullmatch(name):
+        return _STANDARD | _CYRILLIC
+    usual = FONT_METRICS["Helvetica"][1]
+    known = [at for at, text in _STANDARD.items() if widths.get(at) and text in usual]
+    own, theirs = [widths[at] for at in known], [usual[_STANDARD[at]] for at in known]
+    can_tell = len(known) >= LEAST_WIDTHS and np.ptp(own) and np.ptp(theirs)
+    return _STANDARD if can_tell and np.corrcoef(own, theirs)[0, 1] > ALIKE_WIDTHS else {}
 
 
 def read_program(data: bytes) -> Program:
-    """A font that is too damaged to ask says nothing, and may still be drawn."""
+    """A font of another kind, or too damaged to ask, says nothing."""
     try:
-        if data[:2] in (b"%!", b"\x80\x01"):
-            pairs = re.findall(rb"dup\s+(\d{1,3})\s*/(\S+)\s+put", data.partition(b"eexec")[0])
-            return Program({int(code): name.decode("latin-1") for code, name in pairs}, {}, {})
-        if data[:1] == b"\x01":
-            (fonts := CFFFontSet()).decompile(io.BytesIO(data), None)
-            encoding = getattr(fonts[0], "Encoding", None)
-            names = dict(enumerate(encoding)) if isinstance(encoding, list) else {}
-            return Program(names, dict(enumerate(map(text_of, fonts[0].charset))), {})
-        return _true_type(TTFont(io.BytesIO(data), lazy=True))
+        font = TTFont(io.BytesIO(data), lazy=True)
+        order, tables = font.getGlyphOrder(), font["cmap"].tables if "cmap" in font else []
+        cmaps = [(table.isUnicode() and not table.isSymbol(), table.cmap) for table in tables]
     except Exception:  # fontTools raises whatever a damaged table leads it to
-        return Program({}, {}, {})
-
-
-def _true_type(font: Any) -> Program:
-    order = font.getGlyphOrder()
-    texts, numbers = dict(enumerate(map(text_of, order))), dict[int, int]()
-    number_of = {name: number for number, name in enumerate(order)}
-    for table in font["cmap"].tables if "cmap" in font else []:
-        pairs = [(code, number_of[name]) for code, name in table.cmap.items() if name in number_of]
-        if table.isUnicode() and not table.isSymbol():
+        return Program({}, {})
+    texts = {number: meaningful(text_of(name)) for number, name in enumerate(order)}
+    numbers, number_of = dict[int, int](), {name: number for number, name in enumerate(order)}
+    for is_unicode, cmap in cmaps:
+        pairs = [(code, number_of[name]) for code, name in cmap.items() if name in number_of]
+        if is_unicode:
             # Of several characters that share a glyph, the first is the plain one.
             texts |= {n: chr(c) for c, n in sorted(pairs, reverse=True) if meaningful(chr(c))}
         else:
             numbers |= {code % 256: number for code, number in pairs}
-    return Program({}, texts, numbers)
+    return Program(texts, numbers)

@@ -1,0 +1,1 @@
+"""What a glyph's picture says of its text."""
