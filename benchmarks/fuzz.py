@@ -34,9 +34,8 @@ from unpaired.tasks.align import lexicon
 from unpaired.tasks.align.tokens import tokens_of
 from unpaired.tasks.classify import labels
 from unpaired.tasks.decipher.clues import read_with_clues
-from unpaired.tasks.repair.coded import CodedText
+from unpaired.tasks.repair.extracted import from_extracted
 from unpaired.tasks.repair.pdf.document import Pdf
-from unpaired.tasks.repair.pdf.syntax import operations, read_cmap, write_cmap
 
 MODELS = Path(__file__).parents[1] / "tests/saved"
 PIECES = [
@@ -133,7 +132,6 @@ PAIRS = texts("symbol,letter\nX,e\n'=,(space)\n", "A = b\nC -> d", "source\ttarg
 CIPHERS = texts(
     "#KEY: x\nGsv hrtmzo, uriv!", "12, 7 | 40;3\n8 8", "23115 40923", "(cid:1)(cid:2) a"
 )
-CMAP = write_cmap({1: "a"}, 2).decode() + "1 beginbfrange <00> <05> <0041> endbfrange"
 # Each target's samples, and what reads one.
 TARGETS: dict[str, tuple[Callable, Callable]] = {
     "items": (lambda: tables() + arrays() + images()[:-1], read_items),
@@ -163,12 +161,8 @@ TARGETS: dict[str, tuple[Callable, Callable]] = {
     "pairs": (PAIRS, lexicon.read_pairs),
     "ciphers": (CIPHERS, cipher),
     "words": (CIPHERS, lambda path: tokens_of(text.read_text(path))),
-    "coded": (CIPHERS, lambda path: CodedText.from_extracted(text.read_text(path))),
+    "coded": (CIPHERS, lambda path: from_extracted(text.read_text(path))),
     "scans": (images, lambda path: [page.grey() for page in pages_of(path)]),
-    "streams": (
-        texts(CMAP, r"BT /F#31 9 Tf [(a\051) -5 <41>] TJ BI /W 1 ID x EI ET"),
-        lambda path: (list(operations(path.read_bytes())), read_cmap(path.read_bytes())),
-    ),
     "pdfs": (pdfs, lambda path: Pdf(path.read_bytes())),
     "models": (models, up.load),
 }

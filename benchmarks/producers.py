@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 from fontTools.ttLib import TTFont
+from playa.cmapdb import parse_tounicode
 from pypdf import PdfWriter
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject
 
 from typesetting import LINES, Flaws, Line
-from unpaired.tasks.repair.pdf.fonts import PdfFont, entry, items, stream
-from unpaired.tasks.repair.pdf.syntax import write_cmap
+from unpaired.io.cmaps import write_cmap
 
 
 def by_reportlab(lines: list[Line], fonts: list[Path]) -> bytes:
@@ -88,33 +88,40 @@ def by_ghostscript(lines: list[Line], fonts: list[Path]) -> bytes:
     return redistilled(by_fpdf(lines, fonts))
 
 
+def map_of(font: DictionaryObject) -> dict[int, str]:
+    texts = parse_tounicode(font["/ToUnicode"].get_data()).bytes2unicode
+    return {int.from_bytes(code): text for code, text in texts.items()}
+
+
 def broken(pdf: bytes, flaws: Flaws, seed: int) -> bytes:
     """With every font's map removed or scrambled. The order of its codes stays the producer's."""
     writer, rng = PdfWriter(clone_from=io.BytesIO(pdf)), np.random.default_rng(seed)
-    for font in [found for found in writer._objects if entry(found, "/ToUnicode") is not None]:
-        texts, size = (known := PdfFont(font)).to_unicode, known.code_size
+    for font in [
+        each for each in writer._objects if isinstance(each, dict) and "/ToUnicode" in each
+    ]:
+        texts, is_composite = map_of(font), font["/Subtype"] == "/Type0"
         if flaws.map == "removed":
             del font["/ToUnicode"]
         else:
             shuffled = dict(zip(texts, rng.permutation(list(texts.values())).tolist(), strict=True))
             font["/ToUnicode"].pop("/Filter", None)
-            font["/ToUnicode"]._data = write_cmap(shuffled, size)
+            font["/ToUnicode"]._data = write_cmap(shuffled, 1 + is_composite)
             font["/ToUnicode"].decoded_self = None
         if flaws.stripped:
-            _strip(font, known)
+            _strip(font["/DescendantFonts"][0].get_object() if is_composite else font, is_composite)
     writer.write(buffer := io.BytesIO())
     return buffer.getvalue()
 
 
-def _strip(font: DictionaryObject, known: PdfFont) -> None:
-    if known.subtype == "/Type3":
-        old, names = font["/CharProcs"], items(font["/Encoding"], "/Differences")
+def _strip(font: DictionaryObject, is_composite: bool) -> None:
+    if font["/Subtype"] == "/Type3":
+        old, names = font["/CharProcs"], font["/Encoding"]["/Differences"]
         new = {name: NameObject(f"/g{at}") for at, name in enumerate(old)}
         font[NameObject("/CharProcs")] = DictionaryObject({new[n]: old.raw_get(n) for n in old})
         font["/Encoding"][NameObject("/Differences")] = ArrayObject(new.get(n, n) for n in names)
-    elif data := stream(known._descriptor, "/FontFile2"):
-        program = TTFont(io.BytesIO(data))
-        for table in ("post", "name", "cmap")[: 2 + known.is_composite]:
+    elif "/FontFile2" in (descriptor := font["/FontDescriptor"]):
+        program = TTFont(io.BytesIO(descriptor["/FontFile2"].get_data()))
+        for table in ("post", "name", "cmap")[: 2 + is_composite]:
             program.reader.tables.pop(table, None)
         program.save(buffer := io.BytesIO())
-        known._descriptor["/FontFile2"].set_data(buffer.getvalue())
+        descriptor["/FontFile2"].set_data(buffer.getvalue())

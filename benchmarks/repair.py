@@ -1,6 +1,6 @@
 """Repairing PDFs, beside rendering them and running Tesseract.
 
-    python benchmarks/repair.py [generated] [sound] [speed] [--seed N] [--no-peer]
+    python benchmarks/repair.py [generated] [languages] [sound] [speed] [--seed N] [--no-peer]
 
 It needs Debian's poppler-utils, chromium, ghostscript, tesseract-ocr with its languages, and
 fonts-liberation, fonts-freefont-ttf, fonts-noto-core and fonts-urw-base35. None of those fonts is
@@ -17,6 +17,7 @@ import sys
 import tempfile
 import textwrap
 import time
+import unicodedata
 from collections import Counter
 from functools import partial
 from itertools import cycle, product
@@ -24,6 +25,7 @@ from pathlib import Path
 
 import numpy as np
 import pypdfium2
+from fontTools.ttLib import TTFont
 from rapidfuzz.distance import Levenshtein
 
 import producers
@@ -31,6 +33,7 @@ import unpaired as up
 from processes import measured
 from read import tesseract
 from typesetting import KINDS, LINES, Flaws, Line, typeset
+from unpaired.priors.bundled import LANGUAGES
 from unpaired.priors.folds import folded
 from unpaired.priors.forms import in_form
 from workloads import held_out_prose
@@ -51,6 +54,10 @@ OPEN_TYPE = [
     "URWBookman-Light URWBookman-Demi Z003-MediumItalic",
     "URWGothic-Book NimbusSansNarrow-Bold NimbusSans-Italic",
 ]
+# Scripts that must be shaped are set by Chromium, each in these families in turn.
+ARABIC = ["NotoNaskhArabic-Regular", "NotoSansArabic-Regular", "FreeSerif"]
+SHAPED = {"ar": ARABIC, "fa": ARABIC, "ur": ARABIC[:2]}
+SHAPED["hi"] = ["NotoSansDevanagari-Regular", "NotoSerifDevanagari-Regular", "FreeSans"]
 PAGES = (1, 3, 5, 2, 4, 20, 3, 8, 3)
 
 
@@ -97,10 +104,10 @@ def cases(seed: int):
         producers.by_ghostscript,
     ]
     makers = [maker for maker in others for _ in range(4)] + [k for k in KINDS for _ in range(5)]
-    languages = cycle(
+    codes = cycle(
         ["en", "de", "en", "fr", "es", "en", "ru", "it"][seed % 8 :] + ["en"] * (seed % 8 > 0)
     )
-    for maker, pages, language in zip(makers, cycle(PAGES), languages, strict=False):
+    for maker, pages, language in zip(makers, cycle(PAGES), codes, strict=False):
         flaws, lines = Flaws(*next(flawed)), manuscript(language, pages, rng)
         fonts = fonts_of(next(families[maker in KINDS]))
         if maker in KINDS:
@@ -151,6 +158,8 @@ def by_ocr(path: Path, language: str) -> tuple[str, float]:
 def generated(arguments: argparse.Namespace) -> None:
     totals = {True: Counter(), False: Counter()}
     for name, pdf, truth, language, pages in cases(arguments.seed):
+        if arguments.only and language not in arguments.only:
+            continue
         with tempfile.TemporaryDirectory() as folder:
             (source := Path(folder, "in.pdf")).write_bytes(pdf)
             assert mistakes(extracted(source), truth).total() > len(truth) / 2, "it is not broken"
@@ -170,6 +179,46 @@ def generated(arguments: argparse.Namespace) -> None:
         print(f"{name}: {result.verdict}, {list(row.values())} {worst}", flush=True)
     for is_long, total in totals.items():
         print("3 pages and more:" if is_long else "Shorter:", dict(total))
+
+
+def in_language(code: str, seed: int) -> tuple[str, bytes, str]:
+    """Three broken pages: how they were made, the PDF, and its true text."""
+    rng = np.random.default_rng([seed, *code.encode()])
+    lines, order = manuscript(code, 3, rng), rng.choice(["random", "first use", "shifted"])
+    flaws = Flaws(order, rng.choice(["removed", "scrambled"]), stripped=True)
+    if code in SHAPED:
+        family = SHAPED[code][seed % len(SHAPED[code])]
+        sound = producers.by_chromium([[(0, text_of([line]))] for line in lines], fonts_of(family))
+        return f"Chromium, {family}, {flaws.map}", producers.broken(sound, flaws, seed), read(sound)
+    kind, needed = rng.choice(KINDS), set(map(ord, text_of(lines).replace("\n", "")))
+    for family in rng.permutation(OPEN_TYPE + TRUE_TYPE):
+        if all(needed <= TTFont(path).getBestCmap().keys() for path in fonts_of(family)):
+            break
+    pdf = typeset(lines, fonts_of(family), kind, [flaws] * 3, seed)
+    return f"{kind}, {family.split()[0]}, {order}, {flaws.map}", pdf, text_of(lines)
+
+
+def read(pdf: bytes) -> str:
+    """By pdftotext, with each joining form of Arabic as its letter, and no direction marks."""
+    text = subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True).stdout
+    forms = {c: unicodedata.normalize("NFKC", chr(c)) for c in range(0xFB50, 0xFEFD)}
+    return text.decode().translate(forms | dict.fromkeys(range(0x202A, 0x202F)))
+
+
+def languages(arguments: argparse.Namespace) -> None:
+    for code in arguments.only or LANGUAGES:
+        name, pdf, truth = in_language(code, arguments.seed)
+        with tempfile.TemporaryDirectory() as folder:
+            (source := Path(folder, "in.pdf")).write_bytes(pdf)
+            result = up.repair_pdf(source, target := Path(folder, "out.pdf"))
+            wrong = mistakes(read(target.read_bytes()), truth)
+        digits = sum(n for (_, found), n in wrong.items() if found.isdecimal())
+        worst = " ".join(f"{a}>{b}:{n}" for (a, b), n in wrong.most_common(5))
+        print(
+            f"{code} ({name}): {result.verdict} as {result.language}, "
+            f"{1 - wrong.total() / len(truth):.2%} right, {digits} wrong digits {worst}",
+            flush=True,
+        )
 
 
 def speed(arguments: argparse.Namespace) -> None:
@@ -240,9 +289,10 @@ def sound(arguments: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["generated", "sound", "speed"])
+    parser.add_argument("parts", nargs="*", default=["generated", "languages", "sound", "speed"])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--peer", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--only", nargs="+", metavar="CODE", help="leave out the other languages")
     arguments = parser.parse_args()
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     for part in arguments.parts:

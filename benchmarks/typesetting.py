@@ -26,7 +26,7 @@ from pypdf.generic import (
     TextStringObject,
 )
 
-from unpaired.tasks.repair.pdf.syntax import write_cmap
+from unpaired.io.cmaps import write_cmap
 
 Line = list[tuple[int, str]]
 """Runs of text, each with its font: 0 regular, 1 bold, 2 italic."""

@@ -8,15 +8,20 @@ The typefaces that benchmarks/repair.py sets its PDFs in are left out, and so ar
 """
 
 import argparse
+import io
+import re
 import string
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from fontTools.agl import toUnicode
 from fontTools.ttLib import TTFont
+from fontTools.ttLib.tables._c_m_a_p import CmapSubtable
 from PIL import Image, ImageDraw, ImageFont
 
 from unpaired.tasks.repair.shapes.features import BASELINE, CELL, EM, INDENT, Features
@@ -42,6 +47,9 @@ EPOCHS = 14
 BATCH = 256
 HIDDEN = (448, 256)
 JOINER = "\u200d"
+VIRAMA = "\u094d"
+PRIVATE = 0xF0000  # where glyphs that have no character are given one, so that they can be drawn
+VARIANTS = 10  # the most of one Arabic letter in a face
 
 
 def between(*ranges: tuple[int, int]) -> list[str]:
@@ -50,7 +58,7 @@ def between(*ranges: tuple[int, int]) -> list[str]:
 
 
 COMMON = string.ascii_letters + string.digits + string.punctuation
-MARKS = "¡§©«®°¶·»¿–—‘’‚“”„‹›†‡•…№™¢£¥€₽₹¹²³¼½¾‰±−≠≈≤≥√∞←→ªº"
+MARKS = "¡§©«®°¶·»¿–—‘’‚“”„‹›†‡•…№™¢£¥€₽₹¹²³¼½¾‰±−≠≈≤≥√∞←→ªº´¨ˆ˜¸ˇ˘˙˚¯˝˛"
 LATIN = [c for c in between((0xC0, 0x17E), (0x218, 0x21B)) if c not in "ĲĳĸĿŀŉ"]
 VIETNAMESE = [*"ƠơƯư", *between((0x1EA0, 0x1EF9))]
 GREEK = [c for c in between((0x386, 0x3CE)) if c.isalpha()]
@@ -58,8 +66,17 @@ CYRILLIC = between((0x401, 0x45F), (0x490, 0x491))
 LIGATURES = {"ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ", "ffi": "ﬃ", "ffl": "ﬄ"}
 UNCODED_LIGATURES = ["ti", "tt", "ft", "tf", "tti", "Th"]  # common fonts have them; Unicode not
 ARABIC = [*between((0x621, 0x63A), (0x641, 0x64A)), *"ٹپچڈڑژکگںھۀہۂیےۓ", "لا", "لأ", "لإ", "لآ"]
-ARABIC_MARKS = [*"،؛؟۔ـ", *between((0x64B, 0x652), (0x660, 0x669), (0x6F4, 0x6F6))]
+ARABIC_MARKS = [*"،؛؟۔ـ", *between((0x64B, 0x652), (0x660, 0x669), (0x6F0, 0x6F9))]
 DEVANAGARI = [c for c in between((0x901, 0x94D), (0x964, 0x96F)) if c not in "ऄऌऍऎऒऩऱऴऺऻऽॄॅॆॊ"]
+CONSONANTS = between((0x915, 0x928), (0x92A, 0x930), (0x932, 0x932), (0x935, 0x939))
+HALF_FORMS = [c + VIRAMA for c in CONSONANTS if c not in "ङछटठडढदरह"]
+PAIRS = "कष जञ तत कत दद दध दव दय दम दभ टट टठ डड षट षठ शव शच नन हम हय"
+CONJUNCTS = [
+    *(f"{c}{VIRAMA}र" for c in "कखगघजटडतथदधपफबभमवशसह"),
+    *map(VIRAMA.join, PAIRS.split()),
+    *(c + "\u093c" for c in "कखगजडढफ"),
+    *("क्ष्", "त्त्", "रु", "रू", "हृ", "दृ", "ें", "ैं", "ों", "ौं", "ीं"),
+]
 CHARACTERS = [
     *COMMON,
     *MARKS,
@@ -72,6 +89,8 @@ CHARACTERS = [
     *ARABIC,
     *ARABIC_MARKS,
     *DEVANAGARI,
+    *HALF_FORMS,
+    *CONJUNCTS,
 ]
 # What stands for each class of everything else, and the most that one face gives of it.
 OTHERS = {
@@ -106,13 +125,17 @@ def samples_of(has: set[str], rng: np.random.Generator) -> Iterator[Sample]:
         if label in ARABIC:
             forms = label, JOINER + label, label + JOINER, JOINER + label + JOINER
             yield from (Sample(label, form, []) for form in forms * 2)
+        elif label in HALF_FORMS:
+            yield from [Sample(label, label + JOINER, [])] * 8
+        elif label in CONJUNCTS:  # vowel signs have no width, and so fall into place unshaped
+            yield from [Sample(label, label, [] if label[0].isalpha() else None)] * 8
         elif label in LIGATURES and LIGATURES[label] in has:
             yield from [Sample(label, LIGATURES[label])] * 2
         elif len(label) > 1:
             yield Sample(label, label, ["liga", "dlig"])
             yield Sample(label, label, tracking=rng.uniform(0.02, 0.09))
-        elif label in DEVANAGARI:
-            yield from [Sample(label, label)] * 12  # few faces have them
+        elif label in DEVANAGARI or label in ARABIC_MARKS:
+            yield from [Sample(label, label)] * (10 if label in DEVANAGARI else 3)  # few faces do
         elif label in VIETNAMESE or label in LATIN:
             yield from [Sample(label, label)] * (rng.random() < 0.7)
         else:
@@ -125,6 +148,26 @@ def samples_of(has: set[str], rng: np.random.Generator) -> Iterator[Sample]:
         own = [character for character in characters if character in has]
         times = min(most, len(own) if len(own) > 80 or label != SIGN else len(own) // 3)
         yield from (Sample(label, own[at]) for at in rng.permutation(len(own))[:times])
+
+
+def with_variants(path: Path, rng: np.random.Generator) -> tuple[bytes, list[Sample]]:
+    """The face, with a code for each other form of an Arabic letter, such as half a lam-alef."""
+    font, by_letter, samples = TTFont(path, fontNumber=0), defaultdict(list), []
+    for name in rng.permutation(font.getGlyphOrder()).tolist():
+        if "." in name and toUnicode(name) in ARABIC:
+            by_letter[toUnicode(name)].append(name)
+    if not by_letter:
+        return path.read_bytes(), []
+    table = CmapSubtable.newSubtable(12)
+    table.platformID, table.platEncID, table.language = 3, 10, 0
+    table.cmap = dict(font.getBestCmap())
+    for letter, names in by_letter.items():
+        for name in sorted(names, key=lambda name: not re.search("Alf|Alef|Lam", name))[:VARIANTS]:
+            table.cmap[code := PRIVATE + len(samples)] = name
+            samples += [Sample(letter, chr(code))] * (4 if letter in "لاأإآ" else 1)
+    font["cmap"].tables = [table]
+    font.save(buffer := io.BytesIO())
+    return buffer.getvalue(), samples
 
 
 def drawn(fonts: list[ImageFont.FreeTypeFont], sample: Sample, rng: np.random.Generator):
@@ -165,8 +208,13 @@ def examples(folder: Path, rng: np.random.Generator) -> tuple[Features, np.ndarr
     found, talls, labels = [], [], []
     for path in faces_in(folder, rng):
         has = set(map(chr, TTFont(path, fontNumber=0, lazy=True).getBestCmap() or ()))
-        fonts = [ImageFont.truetype(path, 2 * EM, layout_engine=way) for way in ImageFont.Layout]
-        pairs = [(sample.label, drawn(fonts, sample, rng)) for sample in samples_of(has, rng)]
+        data, variants = with_variants(path, rng)
+        fonts = [
+            ImageFont.truetype(io.BytesIO(data), 2 * EM, layout_engine=way)
+            for way in ImageFont.Layout
+        ]
+        samples = [*samples_of(has, rng), *variants]
+        pairs = [(sample.label, drawn(fonts, sample, rng)) for sample in samples]
         if not (pairs := [(label, picture) for label, picture in pairs if picture.any()]):
             continue
         found.append(features := Features.of(np.array([picture for _, picture in pairs])))
@@ -222,4 +270,5 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     generator = np.random.default_rng(0)
     torch.manual_seed(0)
+    torch.set_flush_denormal(True)
     write(trained(*examples(parser.parse_args().folder, generator), generator))

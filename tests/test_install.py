@@ -9,7 +9,7 @@ import pytest
 
 WITHOUT_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["pypdf", "pypdfium2", "fontTools", "distributed", "soundfile"]))
+sys.modules.update(dict.fromkeys(["pikepdf", "playa", "fontTools", "distributed", "soundfile"]))
 import unpaired
 assert "site" in unpaired.__file__.split("/")
 import unpaired.__main__

@@ -18,6 +18,7 @@ import planted
 import unpaired as up
 from commands import run
 from enciphered import LETTERS, PROSE, simple
+from pdfs import LINES, make
 from printing import Script, printed
 from texts import LONG
 from unpaired.core.parallel import spread
@@ -87,6 +88,16 @@ def test_restarts_of_a_cipher(cluster):
     here, there = here_and_there(cluster, "decipher cipher.txt --prior en --time 100")
     assert here == there
     assert there[0]["output"] == PROSE
+
+
+def test_a_folder_of_pdfs(cluster):
+    Path("in").mkdir()
+    Path("in/a.pdf").write_bytes(make(lines=LINES[:9]))
+    Path("in/b.pdf").write_text("no PDF")
+    there = run(f"repair in -o out --prior en --cluster {cluster.address}").stdout.splitlines()
+    assert [json.loads(line)["verdict"] for line in there] == ["identified", "not_identified"]
+    up.repair_pdf("in/a.pdf", "here.pdf", prior="en")
+    assert Path("out/a.pdf").read_bytes() == Path("here.pdf").read_bytes()
 
 
 def test_restarts_of_a_classifier(cluster, truth):

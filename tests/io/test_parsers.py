@@ -5,7 +5,6 @@ import unicodedata
 
 import numpy as np
 import pytest
-from pypdf.generic import ByteStringObject, TextStringObject
 
 import fuzz
 import unpaired as up
@@ -17,8 +16,7 @@ from unpaired.io.sheets import read_sheet
 from unpaired.tasks.align.lexicon import read_pairs
 from unpaired.tasks.align.tokens import tokens_of
 from unpaired.tasks.classify.labels import read_labels
-from unpaired.tasks.repair.coded import CodedText
-from unpaired.tasks.repair.pdf.syntax import operations
+from unpaired.tasks.repair.extracted import from_extracted
 
 WORDS = ["café", "größe", "niño", "дом", "walk", "sit", "år", "naïve"]
 
@@ -93,16 +91,8 @@ def test_extracted_text_is_spelled_as_it_was(rng):
     text = "a" + "".join(
         rng.choice(["(cid:7)", "(cid:120)", "(cid:", "é", "x", " ", "\n", ")"], 80)
     )
-    coded = CodedText.from_extracted(text)
+    coded = from_extracted(text)
     assert coded.spelled([code.mapped or f"(cid:{code.code})" for code in coded.codes]) == text
-
-
-def test_pdf_strings_as_pypdf_writes_them(rng):
-    data = rng.bytes(rng.integers(20))
-    text = "".join(rng.choice([*"a1 ()\\\n\r%<["], rng.integers(20)))
-    strings = (ByteStringObject(data), TextStringObject(text))
-    content = b" ".join(fuzz.written(string.write_to_stream) for string in strings)
-    assert list(operations(b"[" + content + b"] TJ")) == [(b"TJ", [[data, text.encode()]])]
 
 
 @pytest.mark.parametrize("target", fuzz.TARGETS)

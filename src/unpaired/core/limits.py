@@ -19,7 +19,8 @@ FRAMES = 10_000  # of a TIFF
 AUDIO_HOURS = 6  # of one recording, whose level is held whole, at 4 bytes a frame
 PDF_NESTING = 32
 PDF_GLYPHS = 20_000  # different ones, in all the fonts together
-PDF_MAPPED_CODES = 262_144  # in the ranges of one font's map: four times what two bytes can number
+PDF_FONT_CODES = 1_000_000  # in the ranges of one font's tables; a whole one has 65,536
+PDF_SECONDS = 600  # for one file of a folder
 
 ORDER = 32
 CLASSES = 256

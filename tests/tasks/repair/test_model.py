@@ -1,51 +1,20 @@
-import io
 import json
 import textwrap
-import zlib
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 import pytest
-import reportlab
 from pdfminer.high_level import extract_text
-from PIL import Image
-from pypdf import PdfReader, PdfWriter
-from pypdf.annotations import Link
+from pypdf import PdfReader
 
 import producers
 import unpaired as up
 from commands import run
+from pdfs import DEJAVU, FONTS, LINES, TRUTH, make, remapped
 from repair import mistakes, rendered, text_of, with_mathematics
 from texts import LONG
-from typesetting import KINDS, Flaws, _pdf, _stream, typeset
-from unpaired.tasks.repair.pdf.fonts import PdfFont
-from unpaired.tasks.repair.pdf.syntax import operations, read_cmap, write_cmap
-
-FONTS = [Path(reportlab.__file__).parent / f"fonts/Vera{cut}.ttf" for cut in ("", "Bd", "It")]
-ROWS = textwrap.wrap(LONG.replace(". ", " (1907, 2345 and 68). ", 4), 70)[:80]
-LINES = [
-    [(1, "The Bundle of Letters, 12")],
-    *([(2 * (at == 9), row)] for at, row in enumerate(ROWS)),
-]
-TRUTH = text_of(LINES)
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def make(kind="cid", flaws=None, fonts=FONTS, lines=LINES):
-    pdf = typeset(lines, fonts, kind, flaws or [Flaws()] * 3)
-    Path("in.pdf").write_bytes(pdf)
-    return pdf
-
-
-def edited(change):
-    writer = PdfWriter(clone_from=io.BytesIO(make()))
-    change(writer)
-    writer.write("in.pdf")
+from typesetting import KINDS, Flaws
+from unpaired.tasks.repair import han
 
 
 def unmarked(text):
@@ -76,10 +45,10 @@ def test_other_programs_files_are_repaired_or_left(maker):
     assert not mistakes(up.repair_pdf("in.pdf").text, TRUTH)
 
 
-@pytest.mark.parametrize("font_set", ["cm", "stix"])
-def test_mathematics_is_left_alone(font_set):
+@pytest.mark.parametrize(("font_set", "wrong"), [("stix", ""), ("cm", "∞∪∈×απνρ,")])
+def test_mathematics_changes_only_where_its_map_is_wrong(font_set, wrong):
     Path("in.pdf").write_bytes(with_mathematics(font_set, 3))
-    assert up.repair_pdf("in.pdf").mapping == {}
+    assert set(up.repair_pdf("in.pdf", prior="en").mapping.values()) <= set(wrong)
 
 
 def test_digits_that_nothing_tells_apart_are_marked_and_can_be_given():
@@ -108,14 +77,9 @@ def test_a_ligature_in_sound_text_is_restored():
     assert up.repair_pdf("in.txt", prior="en").text == TRUTH
 
 
-@pytest.mark.parametrize("digits", ["0123465789", "1234567890", "ϬϭϮϯϰϱϲϳϴϵ"])
+@pytest.mark.parametrize("digits", ["0123465789", "1234567890", "ϬϭϮϯϰϱϲϳϴϵ", "O123456789"])
 def test_a_map_that_is_wrong_in_its_digits_alone_is_repaired(digits):
-    writer = PdfWriter(clone_from=io.BytesIO(make(flaws=[Flaws(map="sound")] * 3)))
-    (form,) = writer.pages[0]["/Resources"]["/XObject"].values()
-    font, table = form["/Resources"]["/Font"]["/F0"], str.maketrans("0123456789", digits)
-    wrong = {code: text.translate(table) for code, text in PdfFont(font).to_unicode.items()}
-    font.update(_pdf({"ToUnicode": _stream(writer, write_cmap(wrong, 2))}))
-    writer.write("in.pdf")
+    remapped("/F0", dict(zip("0123456789", digits, strict=True)), LINES[:30])
     assert "1907, 2345 and 68" not in extract_text("in.pdf")
     assert "1907, 2345 and 68" in up.repair_pdf("in.pdf").text
 
@@ -129,19 +93,13 @@ def test_a_number_in_a_font_of_its_own_is_read():
 
 def test_a_wrong_digit_in_a_font_of_its_own_is_corrected():
     lines = [*LINES[1:9], [(0, "The rate was "), (1, "8%")], *LINES[11:]]
-    writer = PdfWriter(clone_from=io.BytesIO(make(flaws=[Flaws(map="sound")] * 3, lines=lines)))
-    (form,) = writer.pages[0]["/Resources"]["/XObject"].values()
-    font = form["/Resources"]["/Font"]["/F1"]
-    wrong = {code: text.replace("8", "1") for code, text in PdfFont(font).to_unicode.items()}
-    font.update(_pdf({"ToUnicode": _stream(writer, write_cmap(wrong, 2))}))
-    writer.write("in.pdf")
+    remapped("/F1", {"8": "1"}, lines)
     assert "was 1%" in extract_text("in.pdf")
     assert "was 8%" in up.repair_pdf("in.pdf").text
 
 
 def test_the_signs_of_a_font_that_is_not_text_are_marked_and_listed():
-    signs = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
-    make(fonts=[FONTS[0], signs, FONTS[2]], lines=[[(1, "☂☎")], *LINES[1:]])
+    make(fonts=[FONTS[0], DEJAVU, FONTS[2]], lines=[[(1, "☂☎")], *LINES[1:]])
     result = up.repair_pdf("in.pdf", "out.pdf")
     assert next(iter(result.fonts.values())) == "symbols"
     assert extract_text("out.pdf").startswith("��")
@@ -160,41 +118,81 @@ def test_a_key_that_lost_its_letters_to_an_encoding_is_refused():
         up.repair_pdf("in.pdf", known=dict.fromkeys(codes, "?"))
 
 
-def test_a_damaged_page_is_named():
-    def spoil(writer):
-        content = writer.pages[1]["/Contents"]
-        content._data = content._data[:-4] + bytes(4)
-
-    edited(spoil)
-    assert "damaged, and may lack text: 2." in str(up.repair_pdf("in.pdf").report)
-
-
-@pytest.mark.parametrize(("fonts", "fault"), [(FONTS, "removed"), ([None] * 3, "scrambled")])
-def test_a_language_with_no_prior_leaves_its_fonts(fonts, fault, monkeypatch):
-    monkeypatch.setattr("unpaired.engines.substitution.initial_labels.SECONDS", 2)
+def in_no_language(fonts, fault):
     rng = np.random.default_rng(0)
     syllables = [c + v for c in "kjzvwhy" for v in ("aa", "u", "yi", "o")]
-    words = ("".join(rng.choice(syllables, rng.integers(1, 5))) for _ in range(500))
-    pdf = make(
-        "cid", [Flaws(map=fault)] * 3, fonts, [[(0, row)] for row in textwrap.wrap(" ".join(words))]
-    )
-    run("repair in.pdf -o out.pdf", 3)
+    words = ("".join(rng.choice(syllables, rng.integers(1, 5))) for _ in range(300))
+    lines = [[(0, row)] for row in textwrap.wrap(" ".join(words))]
+    return make("cid", [Flaws(map=fault)] * 3, fonts, lines), text_of(lines)
+
+
+def test_an_unknown_language_in_ordinary_type_is_read_by_its_shapes():
+    _, truth = in_no_language(FONTS, "removed")
+    result = up.repair_pdf("in.pdf", prior="en")
+    assert (result.verdict, result.language) == ("identified", None)
+    assert not mistakes(result.text, truth)
+
+
+def test_an_unknown_language_in_unknown_shapes_is_left(monkeypatch):
+    monkeypatch.setattr("unpaired.engines.substitution.initial_labels.SECONDS", 1)
+    pdf, _ = in_no_language([None] * 3, "scrambled")
+    run("repair in.pdf -o out.pdf --prior en", 3)
     assert Path("out.pdf").read_bytes() == pdf
 
 
-def test_links_outlines_and_metadata_are_kept_and_a_signature_is_warned_of():
-    def decorate(writer):
-        writer.add_metadata({"/Title": "Letters", "/Producer": "A press"})
-        writer.add_outline_item(title="Second", page_number=1)
-        writer.add_annotation(0, Link(rect=(0, 0, 9, 9), url="https://example.org"))
-        writer.root_object.update(_pdf({"AcroForm": {"SigFlags": 3, "Fields": []}}))
+@pytest.mark.parametrize("fault", ["removed", "scrambled"])
+@pytest.mark.parametrize("words", ["Phone", "14,900,080", "ПОЧТА России", "Καλημέρα"])
+def test_a_word_or_two_are_read_in_their_own_script(words, fault):
+    make(flaws=[Flaws(map=fault)], fonts=[DEJAVU], lines=[[(0, words)]])
+    assert up.repair_pdf("in.pdf", prior="en").text.strip() == words
 
-    edited(decorate)
-    assert "signature" in run("repair in.pdf -o out.pdf --quiet").stderr
-    out = PdfReader("out.pdf")
-    assert out.metadata == PdfReader("in.pdf").metadata
-    assert out.get_destination_page_number(out.outline[0]) == 1
-    assert out.pages[0]["/Annots"][0]["/A"]["/URI"] == "https://example.org"
+
+def test_the_language_is_found_and_arabic_is_given_as_it_is_read():
+    drawn = "ﻢﻟﺎﻌﻟا ﻲﻓ ﻞﻤﻌﻟا ﻰﻟإ ﺐﻫﺫ 125 ﻦﻣ ﺮﺜﻛأ"  # joining forms, from the left
+    make(flaws=[Flaws()], fonts=[DEJAVU], lines=[[(0, drawn)]])
+    result = up.repair_pdf("in.pdf")
+    assert (result.language, result.text.strip()) == ("ar", "أكثر من 125 ذهب إلى العمل في العالم")
+
+
+def test_one_wrong_entry_in_a_sound_font_is_found_and_no_other_changes():
+    remapped("/F0", {"ﬁ": "Z"})
+    result = up.repair_pdf("in.pdf", "out.pdf", prior="en")
+    assert list(result.mapping.values()) == ["fi"]
+    assert extract_text("out.pdf") == extract_text("in.pdf").replace("Z", "fi")
+
+
+def test_another_script_that_is_mapped_to_latin_letters_is_not_called_sound():
+    letters = "აბგდევზთიკლმნოპჟრსტუ"
+    lines = [[(0, f"{letters[:7]} {letters[7:13]} {letters[13:]}")]]
+    pdf = remapped("/F0", dict(zip(letters, "xQz%kJ#qW&vZjX@wKfYB", strict=True)), lines, [DEJAVU])
+    assert up.repair_pdf("in.pdf", "out.pdf", prior="en").verdict == "not_identified"
+    assert Path("out.pdf").read_bytes() == pdf
+
+
+@pytest.mark.parametrize(
+    ("texts", "is_garbage"), [("一二十人", False), ("鑑灣讓鹽", True), ("趯軺糫緌", True)]
+)
+def test_chinese_characters_are_judged_by_their_rarity_and_strokes(texts, is_garbage):
+    cross = np.zeros((4, 96, 96), bool)
+    cross[:, 44:47, 24:68] = cross[:, 24:68, 44:47] = True
+    assert han.is_garbage(texts, cross) == is_garbage
+
+
+@pytest.mark.parametrize(
+    ("coded", "text"),
+    [("kept at 25(cid:176)C", "kept at 25°C"), ("sold at 339,45 (cid:128)", "sold at 339,45 €")],
+)
+def test_a_code_by_a_number_is_read_by_its_code_page(coded, text):
+    Path("in.txt").write_text(f"It was {coded} until the end of the month.")
+    assert up.repair_pdf("in.txt", prior="en").text == f"It was {text} until the end of the month."
+
+
+def test_an_apostrophe_that_became_a_line_end_is_restored():
+    truth = f"{LONG[:1500]} And there's an end, or it wouldn't do."
+    Path("in.txt").write_text(
+        "".join(chr(ord(c) - 29) for c in " ".join(truth.split())), newline=""
+    )
+    assert "there's an end, or it wouldn't do" in up.repair_pdf("in.txt", prior="en").text
 
 
 def test_check_only_reports():
@@ -202,35 +200,6 @@ def test_check_only_reports():
     listing = run("repair in.pdf --check").stdout
     assert listing == "wrongly mapped\tVeraBd\nunmapped\tVera\nsound\tVeraIt\n"
     assert list(Path().iterdir()) == [Path("in.pdf")]
-
-
-def nested(writer):
-    inner = writer.pages[0]["/Resources"]
-    for _ in range(40):
-        inner = {"XObject": {"X": _stream(writer, b"/X Do", Subtype="/Form", Resources=inner)}}
-    writer.pages[0].update(_pdf({"Resources": inner}))
-
-
-def inflated(writer):
-    writer.pages[0]["/Contents"]._data = zlib.compress(bytes(90_000_000), 1)
-
-
-@pytest.mark.parametrize(
-    ("spoil", "message"),
-    [
-        (lambda: edited(lambda writer: writer.encrypt("secret")), "encrypted"),
-        (lambda: Path("in.pdf").write_bytes(make()[:900]), "damaged"),
-        (lambda: Image.new("L", (9, 9)).save("in.pdf"), "no text"),
-        (lambda: edited(nested), "limit"),
-        (lambda: edited(inflated), "limit"),
-    ],
-)
-def test_a_file_that_will_not_do_is_explained(spoil, message):
-    spoil()
-    said = run("repair in.pdf -o out.pdf", 2).stderr
-    assert "in.pdf" in said
-    assert message in said
-    assert not Path("out.pdf").exists()
 
 
 def test_text_cannot_become_a_pdf_and_that_is_said_first(monkeypatch):
@@ -243,35 +212,6 @@ def test_the_input_is_never_the_output():
     make()
     with pytest.raises(up.InputError, match="never changed"):
         up.repair_pdf("in.pdf", "./in.pdf")
-
-
-def test_operations_agree_with_pypdf():
-    content = rb"""q /F#31 9.5 Tf % (no
-    [(a\(b\051 (c) \n\
-d) -.5 <41 4>] TJ BI /W 1 /H 1 /BPC 8 /CS /G ID ( EI T* (e)' Q"""
-    writer = PdfWriter()
-    page = writer.add_blank_page(9, 9)
-    page.update(_pdf({"Contents": _stream(writer, content)}))
-
-    def plain(value):
-        if isinstance(value, list):
-            return list(map(plain, value))
-        return getattr(value, "original_bytes", value)
-
-    theirs = [
-        (op, plain(args)) for args, op in page.get_contents().operations if op != b"INLINE IMAGE"
-    ]
-    assert list(operations(content)) == theirs
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_a_map_is_read_as_it_was_written(seed):
-    rng = np.random.default_rng(seed)
-    texts = {
-        int(code): str(rng.choice(["a", "ffi", "𝑥", "�"]))
-        for code in rng.integers(1 << 16, size=250)
-    }
-    assert {c: t.decode("utf-16-be") for c, t in read_cmap(write_cmap(texts, 2)).items()} == texts
 
 
 def test_a_real_paper_is_repaired(data):

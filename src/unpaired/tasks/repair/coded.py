@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from unpaired.core import limits
 from unpaired.core.arrays import Array, Ints
 from unpaired.core.errors import InputError
 from unpaired.engines.substitution.infill import LINE_END, NOTHING, SPACE, Tokens
+from unpaired.tasks.repair.direction import as_read
 
 _JUNK = {"Cc", "Co", "Cs", "Cn"}
 
@@ -35,6 +37,15 @@ class Code(NamedTuple):
     def label(self) -> str:
         return f"{self.font}:{self.code}"
 
+    @property
+    def is_private(self) -> bool:
+        """Whether it extracts as a private character: no text, but of use if the font is known."""
+        return "\ue000" <= (self.extracted or "")[:1] <= "\uf8ff"
+
+    def is_number_of(self, text: str | None) -> bool:
+        """Whether the code is that which Unicode gives the text."""
+        return text is not None and len(text) == 1 and ord(text) == self.code
+
 
 class Traits(NamedTuple):
     """Of a font."""
@@ -43,6 +54,8 @@ class Traits(NamedTuple):
     """Whether it is not in the file, so that a viewer draws one of its own."""
     has_own_scale: bool = False
     """Whether the size of its pictures is only a guess."""
+    is_composite: bool = False
+    """Whether its codes are its glyphs' numbers, as a rule, and not characters'."""
     takes_map: bool = True
 
 
@@ -119,9 +132,11 @@ class CodedText:
                 after[start : end - 1] = [
                     "\f" * each.count("\f") for each in after[start : end - 1]
                 ]
-        text = self.separators[0] + "".join(map(str.__add__, pieces, after))
+        pieces = [self.separators[0], *chain.from_iterable(zip(pieces, after, strict=True))]
+        if not self.is_pdf:
+            return "".join(pieces)
         # A space that is both drawn and left as a gap is one space.
-        return re.sub(r" +([ \n\f])", r"\1", text) if self.is_pdf else text
+        return re.sub(r" +([ \n\f])", r"\1", as_read(pieces))
 
 
 def numbered(keys: Iterable[Key]) -> tuple[list[Key], Ints]:

@@ -8,20 +8,24 @@ from typing import NamedTuple
 import numpy as np
 
 from unpaired.core.arrays import Array, Ints
+from unpaired.engines.substitution.infill import Labels
 from unpaired.priors.folds import script_of
 from unpaired.priors.language import Language
 from unpaired.tasks.repair import han
-from unpaired.tasks.repair.coded import CodedText
-from unpaired.tasks.repair.fit import SOME_FIT, likeliest
+from unpaired.tasks.repair.coded import CodedText, meaningful
+from unpaired.tasks.repair.fit import GOOD_FIT, SOME_FIT, likeliest
+from unpaired.tasks.repair.shapes.network import HAN, OTHER_LETTER
 from unpaired.tasks.repair.shapes.repertoire import ALPHABETS, LIKE_DIGITS, has_specimen
 from unpaired.tasks.repair.shapes.scores import ShapeScores
 
 UNLIKE = -14.0  # nats; a glyph of a script that has no specimen may be this like a known one
 DISCREDITED = 0.6  # a map is, if a smaller share of the plain glyphs bear it out
 WORD = 3  # glyphs in a row; signs and ornaments stand alone or in pairs
+SEVERAL = 3  # plainly wrong entries in one font are no accident
 LEAST_CIPHER = 8  # different codes; with fewer, a font may be of bullets or digits
 LEAST_TEXT = 100  # codes in all; a shorter cipher has many solutions
 LEAST_REPEATS = 3  # of each code on average; a table of characters is no text
+BETTER_FIT = 0.15  # by which the standard reading of a font that is not there must beat its map
 MOJIBAKE = 0.75  # of the Latin letters are accented, where bytes of another script pass for them
 
 
@@ -68,32 +72,64 @@ class Diagnosis:
     def has_words(self, codes: Ints) -> bool:
         return bool((self.text.run_lengths[codes] >= WORD).sum() >= max(WORD, len(codes) / 2))
 
+    def fit(self, labels: Labels, codes: Ints) -> float:
+        """Of the text in these codes, to whichever language suits it best."""
+        return likeliest(self.text, labels, self.languages, codes)[1]
+
     def _doubts(self, font: str, own: Ints) -> Doubts:
         is_missing = np.array([self.mapped[at] is None for at in own])
-        missing, present = own[is_missing], own[~is_missing]
-        if not len(drawn := present[self.shapes.is_drawn[present]]):
+        missing = np.array([at for at in own[is_missing] if not self._is_as_guessed(at)], int)
+        present = own[~is_missing]
+        drawn = present[self.shapes.is_drawn[present]]
+        if not len(drawn):
             return Doubts(missing) if self._is_credible_unseen(font, present) else Doubts(own, 0)
-        if self.shapes.are_east_asian(own) and han.is_garbage([self.mapped[at] for at in drawn]):
+        if self._is_garbled_han(drawn):
             return Doubts(own, 0)
         if not (unsuited := [at for at in drawn.tolist() if not self._suits(at)]):
             return Doubts(missing)
-        witnesses = drawn[self.shapes.is_plain[drawn]]
+        witnesses = int(self.shapes.is_plain[drawn].sum())
         belied = [at for at in unsuited if self._is_belied(at)]
         # A lone wrong entry says nothing of the rest, and so is not counted against itself.
-        agreement = min((len(witnesses) - len(belied) + 1) / max(len(witnesses), 1), 1)
-        if self.shapes.are_legible(own):
-            if agreement < DISCREDITED and (
-                len(belied) >= WORD or self.text.run_lengths[own].max() > 1
-            ):
-                return Doubts(own, agreement)
-            return Doubts(np.union1d(missing, self._odd_ones(unsuited)), agreement)
-        strange = [at for at in unsuited if has_specimen(self.mapped[at] or "")]
-        if 2 * len(strange) > len(drawn):  # it is a decorative face, or hides another script
-            is_credible = not self.has_words(own) or self._reads_as_language(present)
-            return Doubts(missing) if is_credible else Doubts(own, 0)
-        digits = [at for at in belied if self.shapes.best[at].isdecimal()]
-        is_wrong = agreement < DISCREDITED and len(digits) > 1
-        return Doubts(own, agreement) if is_wrong else Doubts(missing)
+        agreement = min((witnesses - len(belied) + 1) / max(witnesses, 1), 1)
+        if not self.shapes.are_legible(own):
+            digits = sum(self.shapes.best[at].isdecimal() for at in belied)
+            is_wrong = agreement < DISCREDITED and digits > 1
+            is_wrong = is_wrong or not self._is_credible_illegible(present, drawn, unsuited)
+            return Doubts(own, 0) if is_wrong else Doubts(missing)
+        are_several = len(belied) >= SEVERAL
+        if agreement < DISCREDITED and (are_several or self.text.run_lengths[own].max() > 1):
+            return Doubts(own, agreement)
+        odd = unsuited if are_several else self._odd_ones(unsuited)
+        return Doubts(np.union1d(missing, odd).astype(int), agreement)
+
+    def _is_credible_illegible(self, present: Ints, drawn: Ints, unsuited: list[int]) -> bool:
+        """Of a font that is ornate, or of signs, or of a script that has no specimens."""
+        texts = {at: self.mapped[at] or "" for at in unsuited}
+        ordinary = [at for at, text in texts.items() if has_specimen(text)]
+        unlike = [at for at, text in texts.items() if self.shapes.likelihood(at, text) < UNLIKE]
+        if not self.has_words(present):
+            return True
+        if 2 * len(set(unlike) - set(ordinary)) > len(drawn):
+            return False  # as where Chinese glyphs are mapped to some other script
+        if 2 * len(ordinary) <= len(drawn):
+            return True
+        is_foreign = 2 * sum(self.shapes.best[at] in (HAN, OTHER_LETTER) for at in drawn) > len(
+            drawn
+        )
+        return self._reads_as_language(present, GOOD_FIT if is_foreign else SOME_FIT)
+
+    def _is_garbled_han(self, drawn: Ints) -> bool:
+        if self.text.pictures is None or not self.shapes.are_east_asian(drawn):
+            return False
+        return han.is_garbage([self.mapped[at] for at in drawn], self.text.pictures[drawn])
+
+    def _is_as_guessed(self, code: int) -> bool:
+        """Whether a blank glyph is, as readers guess, a space or a letter that lost its outline."""
+        guess = meaningful(self.text.codes[code].extracted)
+        if not (guess and self.shapes.is_blank[code]):
+            return False
+        own = [self.text.codes[at] for at in self.text.fonts[self.text.codes[code].font]]
+        return guess.isspace() or 2 * sum(each.is_number_of(each.mapped) for each in own) > len(own)
 
     def _suits(self, code: int) -> bool:
         """A letter that may be a digit always gets a second look, as their shapes are so near."""
@@ -128,25 +164,25 @@ class Diagnosis:
 
     def _is_credible_unseen(self, font: str, present: Ints) -> bool:
         """Of the map of a font that has no pictures, which only its text can speak against."""
-        if not self.is_long(present):
-            return True
+        if not self.text.traits[font].is_substituted:
+            return not self.is_long(present) or self._reads_as_language(present)
+        drawn = list(self.mapped)
+        for at in present.tolist():
+            drawn[at] = self.text.own_text(self.text.codes[at])
+        same = sum(drawn[at] == self.mapped[at] for at in present)
+        if 2 * same < sum(drawn[at] is not None for at in present) and self.has_words(present):
+            return self.fit(drawn, present) < self.fit(self.mapped, present) + BETTER_FIT
         texts, counts = [self.mapped[at] or "" for at in present], self.text.counts[present]
         latin = counts[[script_of(text) == "LATIN" for text in texts]].sum()
         plain = counts[[text.isascii() and text.isalpha() for text in texts]].sum()
-        if self.text.traits[font].is_substituted and latin - plain <= MOJIBAKE * latin:
-            drawn = (self.text.own_text(self.text.codes[at]) for at in present)
-            if np.mean(list(map(str.__eq__, texts, (text or "" for text in drawn)))) > DISCREDITED:
-                return True  # a viewer draws the very characters that it extracts
-        return self._reads_as_language(present)
+        is_as_drawn = 2 * same > len(present) and latin - plain <= MOJIBAKE * latin
+        return is_as_drawn or not self.is_long(present) or self._reads_as_language(present)
 
-    def _reads_as_language(self, present: Ints) -> bool:
+    def _reads_as_language(self, present: Ints, least: float = SOME_FIT) -> bool:
         """Or is beyond judging: numbers, or a script whose order on the page is not that read."""
-        scripts = {
-            *ALPHABETS,
-            *(each.script for each in self.languages if len(self.languages) == 1),
-        }
+        scripts = {*ALPHABETS, self.languages[0].script}
         texts, counts = [self.mapped[at] or "" for at in present], self.text.counts[present]
         excused = [t.isdecimal() or (t.isalpha() and script_of(t) not in scripts) for t in texts]
         if 2 * counts[excused].sum() > counts[[text.isalnum() for text in texts]].sum():
             return True
-        return likeliest(self.text, self.mapped, self.languages, present)[1] >= SOME_FIT
+        return self.fit(self.mapped, present) >= least

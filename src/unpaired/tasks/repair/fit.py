@@ -5,22 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from unpaired.core.arrays import Ints
-from unpaired.engines.substitution.infill import NOTHING, InfillScorer, Labels, Tokens
+from unpaired.engines.substitution.infill import InfillScorer, Labels, Tokens
 from unpaired.priors.folds import fold
 from unpaired.priors.language import Language
 from unpaired.priors.shortlist import shortlist
 from unpaired.tasks.repair.coded import CodedText
+from unpaired.tasks.repair.direction import as_read, in_reading_order
 
 CERTAIN_FIT = 0.7  # no other language is tried past this, as each takes time to load
 GOOD_FIT = 0.55  # prose fits about 1, but documents have headings, names and tables too
 SOME_FIT = 0.3  # below this a reading is too near letters in no order to be taken for language
-
-
-def in_reading_order(tokens: Tokens, language: Language) -> Tokens:
-    """A page draws Arabic from the left, as it does all else."""
-    if language.script != "ARABIC":
-        return tokens
-    return Tokens(tokens.symbols[::-1].copy(), np.roll(tokens.after[::-1], -1))
 
 
 def fit_of(text: CodedText, labels: Labels, language: Language, codes: Ints | None = None) -> float:
@@ -38,22 +32,13 @@ def likeliest(
 ) -> tuple[Language, float]:
     """The language that fits best, and its fit."""
     tokens = _ink(text, labels, codes)
-    pieces = np.array([label or " " for label in labels], object)[tokens.symbols]
-    pieces[tokens.after != NOTHING] += " "
+    texts = np.array([label or " " for label in labels], object)[tokens.symbols]
+    pieces = np.column_stack([texts, np.array(["", " ", "\n"], object)[tokens.after]])
     fits: dict[Language, float] = {}
-    for language in shortlist(languages, "".join(pieces), _from_the_right(pieces)):
+    for language in shortlist(languages, as_read(pieces.ravel().tolist())):
         if max(fits.values(), default=0) < CERTAIN_FIT:
             fits[language] = fit_of(text, labels, language, codes)
     return max(fits.items(), key=lambda pair: pair[1])
-
-
-def _from_the_right(pieces: Sequence[str]) -> str:
-    is_arabic = any("\u0600" <= piece[0] <= "\u06ff" for piece in set(pieces))
-    return (
-        "".join(piece[len(piece.rstrip()) :] + piece.rstrip() for piece in pieces[::-1])
-        if is_arabic
-        else ""
-    )
 
 
 def _ink(text: CodedText, labels: Labels, codes: Ints | None) -> Tokens:

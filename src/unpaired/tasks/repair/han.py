@@ -1,22 +1,50 @@
-"""Whether a map of Chinese characters is garbage. Their shapes are not known, but their rarity is."""
+"""Whether a map to Chinese characters is garbage, which their rarity and their strokes can tell."""
 
 import unicodedata
 from collections.abc import Sequence
 
+import numpy as np
+
+from unpaired.core.arrays import Array
+
 LEAST = 3  # characters; fewer may be a rare name
-# National standards put the characters of daily use first: the codec, and where those end.
-_COMMON = {"gb2312": b"\xd8", "big5": b"\xc7", "euc_jp": b"\xd0"}
+COMMON = 2 / 3  # of the glyphs of any sound font are different, common characters
+# National standards put the characters of daily use first: each codec, and where those end.
+_FIRST_LEVELS = {"gb2312": 0xD800, "big5": 0xC680, "euc_jp": 0xD000}
+# Big5 sorts its own by their strokes. This line, fitted to sound fonts, gives a glyph's edges
+# from the root of its place among them, to within 0.25.
+_BIG5_START, _SLOPE, _INTERCEPT = 0xA440, 2.34, 1.69
+WRONG_STROKES = 0.8  # the median error past which the glyphs are of other characters
 
 
-def is_garbage(texts: Sequence[str | None]) -> bool:
-    """``texts`` has one for each glyph. In a sound font most differ, and most are common."""
-    han = [t for t in texts if t and unicodedata.name(t[0], "").startswith("CJK UNIFIED")]
-    common = {text for text in han if _is_common(text)}
-    return len(han) >= LEAST and 2 * len(common) < len(han)
+def is_garbage(texts: Sequence[str | None], pictures: Array) -> bool:
+    """``texts`` has one for each of a font's ``pictures``."""
+    pairs = zip(texts, pictures, strict=True)
+    han = [(text, picture) for text, picture in pairs if text and _is_han(text)]
+    common = {text for text, _ in han if any(_place(text, codec) for codec in _FIRST_LEVELS)}
+    if len(han) >= LEAST and len(common) < COMMON * len(han):
+        return True
+    span = _FIRST_LEVELS["big5"] - _BIG5_START
+    errors = [
+        abs(_edges(picture) - _INTERCEPT - _SLOPE * np.sqrt((place - _BIG5_START) / span))
+        for text, picture in han
+        if (place := _place(text, "big5")) >= _BIG5_START
+    ]
+    return len(errors) >= LEAST and bool(np.median(errors) > WRONG_STROKES)
 
 
-def _is_common(text: str) -> bool:
-    return any(
-        b"" < text.encode(codec, "ignore")[:1] < end and len(text.encode(codec, "ignore")) == 2
-        for codec, end in _COMMON.items()
-    )
+def _is_han(text: str) -> bool:
+    return len(text) == 1 and unicodedata.name(text, "").startswith("CJK UNIFIED")
+
+
+def _place(text: str, codec: str) -> int:
+    """In the codec's first level, or 0."""
+    place = int.from_bytes(text.encode(codec, "ignore"))
+    return place if place < _FIRST_LEVELS[codec] else 0
+
+
+def _edges(picture: Array) -> float:
+    """How many strokes a row or a column of the glyph crosses, on average."""
+    starts = (picture[1:] & ~picture[:-1]).sum() + (picture[:, 1:] & ~picture[:, :-1]).sum()
+    rows, columns = np.nonzero(picture)
+    return float(starts / (np.ptp(rows) + np.ptp(columns) + 2))

@@ -56,7 +56,8 @@ def _options(diagnosis: Diagnosis, codes: Ints, language: Language | None) -> tu
 
 
 def _decided(scene: Scene, scores: Floats) -> Reading:
-    texts, guesses, confidence = (each.copy() for each in scene.reading)
+    texts, guesses = list(scene.reading.texts), list(scene.reading.guesses)
+    confidence = scene.reading.confidence.copy()
     options = np.array(scene.options)
     groups = np.array([_GROUP.get(option, option) for option in scene.options])
     kinds = np.array(list(map(loosely, scene.options)))

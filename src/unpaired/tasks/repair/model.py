@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from unpaired.core import limits
 from unpaired.core.alphabet import DOUBT
@@ -20,7 +22,7 @@ from unpaired.priors.language import Language
 from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.diagnosis import Diagnosis
 from unpaired.tasks.repair.extracted import from_extracted
-from unpaired.tasks.repair.fit import SOME_FIT
+from unpaired.tasks.repair.fit import GOOD_FIT
 from unpaired.tasks.repair.outcome import Outcome
 from unpaired.tasks.repair.solving import solve
 from unpaired.tasks.repair.verdict import report_on
@@ -91,8 +93,8 @@ class Repair:
         outcome, codes = self._outcome, self._outcome.text.codes
         if (suffix := _checked(path, self._pdf is not None)) == ".txt":
             write_atomically(path, self.text.encode(errors="replace"))
-        elif self._pdf and suffix == ".pdf":
-            write_atomically(path, self._pdf.with_maps(outcome.maps))
+        elif suffix == ".pdf":
+            write_atomically(path, pdf_of(self))
         else:
             texts, confidence = outcome.texts, outcome.reading.confidence.tolist()
             counts = outcome.text.counts.tolist()
@@ -137,7 +139,8 @@ def repair_pdf(
     Raises
     ------
     InputError
-        If the file is missing, damaged, encrypted or too large, or ``output`` is the source.
+        If the file is missing, damaged or too large, needs a password or has no text; or if
+        ``output`` is the source.
 
     Examples
     --------
@@ -155,15 +158,36 @@ def repair_pdf(
             raise InputError(
                 f"{output}: it is the input, which is never changed; choose a new name"
             )
+    result = repaired(text, pdf, languages, known, rng, jobs)
+    if output is not None:
+        result.save(output)
+    return result
+
+
+def repaired(
+    text: CodedText,
+    pdf: "Pdf | None",
+    languages: Sequence[Language],
+    known: Any,
+    rng: np.random.Generator,
+    jobs: int,
+) -> Repair:
     given, diagnosis = _given(text, known), Diagnosis(text, languages)
     outcome = Outcome(diagnosis, solve(diagnosis, given, rng, jobs), given)
     report, language = report_on(outcome, _notes(outcome, pdf, known)), outcome.solution.language
     mapping = {text.codes[at].label: entry for at, entry in outcome.entries.items()}
-    code = language.code if language and outcome.repaired and outcome.fit >= SOME_FIT else None
-    result = Repair(report, dict(outcome.statuses), mapping, outcome.whole_text, code, outcome, pdf)
-    if output is not None:
-        result.save(output)
-    return result
+    code = language.code if language and outcome.repaired and outcome.fit >= GOOD_FIT else None
+    return Repair(report, dict(outcome.statuses), mapping, outcome.whole_text, code, outcome, pdf)
+
+
+def findings_of(repair: Repair) -> dict[str, Any]:
+    """What its JSON has besides the report."""
+    return {"fonts": repair.fonts, "language": repair.language, "mapping": repair.mapping}
+
+
+def pdf_of(repair: Repair) -> bytes:
+    assert repair._pdf
+    return repair._pdf.with_maps(repair._outcome.maps)
 
 
 def outcome_of(repair: Repair) -> Outcome:

@@ -9,6 +9,7 @@ from unpaired.core.arrays import Ints
 from unpaired.engines.substitution.initial_labels import initial_labels
 from unpaired.priors.folds import MARK
 from unpaired.priors.language import Language
+from unpaired.tasks.repair import han
 from unpaired.tasks.repair.coded import meaningful
 from unpaired.tasks.repair.diagnosis import Diagnosis
 from unpaired.tasks.repair.evidence.scene import AGREES, Reading
@@ -44,7 +45,7 @@ def solve(
         labels[at] = name
     legible, opaque, unread, tabled = list[int](), list[int](), list[int](), set[str]()
     for font, own in text.fonts.items():
-        if not (codes := [at for at in own.tolist() if labels[at] is None]):
+        if not (codes := [at for at in diagnosis.doubts[font].suspects.tolist() if not labels[at]]):
             continue
         if shapes.are_legible(own):
             legible += codes
@@ -52,7 +53,7 @@ def solve(
             tabled.add(font)
             for at in codes:
                 labels[at] = text.own_text(text.codes[at])
-        elif not shapes.are_east_asian(own) and len(codes) <= MOST_CIPHER:
+        elif _may_be_cipher(diagnosis, font, codes):
             opaque += codes
             labels, is_read = _as_stated(diagnosis, own, codes, labels)
             unread += codes * (not is_read and diagnosis.is_long(np.array(codes)))
@@ -72,15 +73,35 @@ def solve(
     return Solution(reading, language, tabled, lead)
 
 
+def _may_be_cipher(diagnosis: Diagnosis, font: str, codes: list[int]) -> bool:
+    """Whether each glyph may be a letter that nothing names."""
+    text, shapes, own = diagnosis.text, diagnosis.shapes, diagnosis.text.fonts[font]
+    if shapes.are_east_asian(own) or shapes.are_joined(own) or len(codes) > MOST_CIPHER:
+        return False
+    # A viewer draws a font that is not in the file by its glyphs' names: the page is garbage too.
+    mapped = [text.codes[at] for at in codes if text.codes[at].mapped]
+    as_drawn = sum(text.own_text(code) == code.mapped for code in mapped)
+    return not (text.traits[font].is_substituted and 2 * as_drawn > len(codes))
+
+
 def _are_tabled(diagnosis: Diagnosis, font: str, codes: list[int]) -> bool:
     """Whether a font's tables are all there is to go by, and as much as can be checked holds."""
     text = diagnosis.text
-    said = {at: own for at in codes if (own := text.own_text(text.codes[at]))}
-    said = {at: own for at, own in said.items() if own != text.codes[at].mapped}
+    said = {at: name for at in codes if (name := text.own_text(text.codes[at]))}
+    said = {at: name for at, name in said.items() if name != text.codes[at].mapped}
     if not text.traits[font].is_substituted:
-        suited = (at for at, own in said.items() if diagnosis.shapes.suits(at, own))
+        suited = (at for at, name in said.items() if diagnosis.shapes.suits(at, name))
         said = {at: said[at] for at in suited if not has_specimen(said[at])}
-    return bool(text.counts[list(said)].sum() > AGREES * text.counts[codes].sum())
+    if text.counts[list(said)].sum() <= AGREES * text.counts[codes].sum():
+        return False
+    if text.pictures is not None and not text.traits[font].is_substituted:
+        return not han.is_garbage(list(said.values()), text.pictures[list(said)])
+    if not diagnosis.has_words(own := np.array(codes)):
+        return True
+    # The font is not there to be asked, and its codes may be characters after all.
+    tables = [said.get(at) for at in range(len(text.codes))]
+    guesses = [meaningful(code.extracted) for code in text.codes]
+    return diagnosis.fit(tables, own) > diagnosis.fit(guesses, own)
 
 
 def _as_stated(
@@ -92,7 +113,8 @@ def _as_stated(
         tried = list(labels)
         for at in codes if text.is_pdf else ():
             tried[at] = said(text.codes[at])
-        if tried != labels and diagnosis.has_words(own):
-            if likeliest(text, tried, diagnosis.languages, np.array(codes))[1] >= SOME_FIT:
-                return tried, True
+        if tried == labels or not diagnosis.has_words(own):
+            continue
+        if diagnosis.fit(tried, np.array(codes)) >= SOME_FIT:
+            return tried, True
     return labels, False

@@ -10,6 +10,7 @@ from unpaired.tasks.repair.fit import GOOD_FIT, SOME_FIT
 from unpaired.tasks.repair.outcome import Outcome
 
 ADVICE = "For another language, give a text in it as the --prior."
+SHORT_I = "\u093f"  # of Devanagari
 FEW_DOUBTS = 0.02  # of the broken fonts' text may stay unread: its rare signs
 
 
@@ -36,7 +37,8 @@ def report_on(outcome: Outcome, notes: Iterable[Finding]) -> Report:
     )
     evidence += _on_the_reading(outcome)
     if outcome.repaired:
-        text = f"{sum(text != DOUBT for text in outcome.entries.values()):,} codes were named."
+        named = sum(text != DOUBT for text in outcome.entries.values())
+        text = "1 code was named." if named == 1 else f"{named:,} codes were named."
         if marked:
             labels = listed([codes[at].label for at in marked])
             text += f" {doubts:.1%} of their text is marked {DOUBT}: {labels}."
@@ -62,7 +64,14 @@ def _on_the_reading(outcome: Outcome) -> Iterator[Finding]:
         yield Finding(
             "identified", f"{text} It was read by its glyphs' shapes and its fonts' tables."
         )
-    if absent := [font for font in outcome.repaired if outcome.text.traits[font].is_substituted]:
+    if any(
+        text == SHORT_I and outcome.text.shown_counts[at] for at, text in outcome.entries.items()
+    ):
+        yield Finding(
+            "partial",
+            f"The vowel sign {SHORT_I} is drawn before its consonant, and so is extracted there.",
+        )
+    if absent := [font for font in outcome.repaired if _is_drawn_by_map(outcome, font)]:
         text = "Not in the file, so a viewer that lacks them may now draw the repaired text"
         yield Finding("identified", f"{text}: {listed(absent)}.")
 
@@ -79,10 +88,12 @@ def _on_what_is_left(outcome: Outcome, doubtful: list[str]) -> Iterator[Finding]
         unread = text.shown_counts[
             [at for at in outcome.listed if text.codes[at].font in left]
         ].sum()
-        is_slight = unread <= FEW_DOUBTS * _size(outcome, left)
+        is_slight = unread <= FEW_DOUBTS * total
+        is_slight &= all(outcome.statuses[font] == "partly mapped" for font in left)
         yield Finding(
             grade(is_slight, bool(outcome.repaired) or 2 * unread < total),
-            f"{unread:,} glyphs could not be read, and were left as they were, in: {listed(left)}.",
+            f"{unread / total:.1%} of the text could not be read, and was left as it was: "
+            f"{listed(left)}.",
         )
     if spans := outcome.false_spans:
         yield Finding(
@@ -90,6 +101,10 @@ def _on_what_is_left(outcome: Outcome, doubtful: list[str]) -> Iterator[Finding]
             f"In {len(spans):,} places the file gives garbage as its ActualText, which readers "
             "prefer to any map. It stays in the PDF; -o FILE.txt has the glyphs' text there.",
         )
+
+
+def _is_drawn_by_map(outcome: Outcome, font: str) -> bool:
+    return outcome.text.traits[font].is_substituted and outcome.text.traits[font].is_composite
 
 
 def _size(outcome: Outcome, fonts: Iterable[str]) -> int:

@@ -17,9 +17,11 @@ SOURCES: dict[str, Callable[[Scene], Floats]] = {
     "script": shapes.script,
     "twins": shapes.twins,
     "old map": fonts.old_map,
+    "ActualText": fonts.actual_text,
     "font tables": fonts.font_tables,
     "code order": fonts.code_order,
     "code page": fonts.code_page,
     "numbers": words.numbers,
+    "case": words.case,
     "vocabulary": words.vocabulary,
 }

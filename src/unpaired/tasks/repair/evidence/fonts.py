@@ -15,7 +15,8 @@ from unpaired.tasks.repair.extracted import STRAY
 # Nats from each source, in the order of how seldom it is wrong once it agrees.
 TABLES = 20.0
 BETWEEN = 12.0  # where the glyphs on both sides give the same character
-UNIT = 12.0  # for a code page's degree or currency sign, which only ever stands by a number
+UNIT = 18.0  # for a code page's degree or currency sign, which only ever stands by a number
+ACTUAL = 10.0
 MAPPED = 10.0  # for a map that all else bears out; less, down to 0 for one that is discredited
 COUNTED = 7.0  # for a digit's place among ten in a row
 EXTRACTED = 6.0  # for the code as a character's, as readers guess it
@@ -38,6 +39,12 @@ def old_map(scene: Scene) -> Floats:
         if scene.agrees_with(guessed):
             votes += [(at, text, EXTRACTED) for at, text in guessed.items()]
     return scene.tally(votes)
+
+
+def actual_text(scene: Scene) -> Floats:
+    """What the file gives in place of one glyph."""
+    single = (span for span in scene.text.spans if span.end == span.start + 1)
+    return scene.tally({(int(scene.text.symbols[at]), text, ACTUAL) for at, _, text in single})
 
 
 def font_tables(scene: Scene) -> Floats:

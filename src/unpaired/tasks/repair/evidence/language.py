@@ -9,16 +9,18 @@ from unpaired.engines.substitution.infill import LINE_END, NOTHING, InfillScorer
 from unpaired.priors.folds import DIGIT, folded
 from unpaired.priors.forms import in_form
 from unpaired.priors.language import Language
+from unpaired.tasks.repair.direction import in_reading_order
 from unpaired.tasks.repair.evidence.scene import Scene
-from unpaired.tasks.repair.fit import SOME_FIT, in_reading_order
+from unpaired.tasks.repair.fit import SOME_FIT
 from unpaired.tasks.repair.shapes.repertoire import RARE, RAREST, log_prior_of, script_number
 
 NO_TEXT = -5.0  # the log-prior of none of the options, so that a glyph without evidence is marked
 # The most nats that the language may weigh against a shape. It knows little of brackets, numbers
 # and signs, and nothing of a text that fits it badly, which is in some other language.
-LETTER_SAY = 25.0
+LETTER_SAY = 16.0
 OTHER_SAY = 5.0
-FULL_SAY_FIT = 0.8
+LEAST_SAY = 2.0
+FITS = 0, SOME_FIT, 0.8  # at which it has each of those, from the least
 LETTER_GAIN = 1.3  # nats a place, past which the language is asking for a letter
 MARK_WEIGHT = 0.25  # of the language where it alone tells marks apart, as authors differ in those
 SPACE = 100.0  # for a space that is so common as to be taken out of the text
@@ -40,7 +42,11 @@ def _log_priors(options: tuple[str, ...], language: Language | None) -> Floats:
         halves = log_probs(options[:-1], cased) / 2
         for at, option in enumerate(options[:-1]):
             is_native = script_number(option) == script and len(option) == 1
-            if set(option) <= alphabet and not option.isdecimal():
+            if option.isdecimal():
+                is_persian = option >= "\u06f0"  # most of those are drawn as the Arabic ones are
+                if language.script == "ARABIC" and not option.isascii():
+                    priors[at] += RAREST * (is_persian == (language.code == "ar"))
+            elif len(option) == 1 and option in alphabet:
                 priors[at] = max(halves[at], RARE if option.isalpha() else priors[at])
             elif is_native and not (option.isascii() or option.lower() in alphabet):
                 priors[at] = RAREST
@@ -55,10 +61,14 @@ def context(scene: Scene) -> Floats:
     caseless, places = _in_places(scene, scene.language, "folded")
     scores = (cased + caseless) / 2
     scores[_is_bullet(scene)] = 0
-    best = scores.max(axis=1, keepdims=True)
-    is_letter = np.char.isalpha(scene.options)[scores.argmax(axis=1), None]
-    letter_say = np.interp(scene.fit, [SOME_FIT, FULL_SAY_FIT], [OTHER_SAY, LETTER_SAY])
-    say = np.where(is_letter & (best > LETTER_GAIN * places[:, None]), letter_say, OTHER_SAY)
+    hyphen, dashes = scene.columns["-"], [scene.columns[dash] for dash in "-–—"]
+    scores[:, hyphen] = scores[:, dashes].max(axis=1)  # many writers set one for a dash
+    best, are_letters = scores.max(axis=1, keepdims=True), np.char.isalpha(scene.options)
+    is_letter = are_letters[scores.argmax(axis=1), None]
+    letter_say = float(np.interp(scene.fit, FITS, [LEAST_SAY, OTHER_SAY, LETTER_SAY]))
+    other_say = min(letter_say, OTHER_SAY)
+    says = np.where(are_letters, letter_say, (letter_say + other_say) / 2)
+    say = np.where(is_letter & (best > LETTER_GAIN * places[:, None]), says, other_say)
     unseen = np.where(is_letter, scores, MARK_WEIGHT * scores)
     scores = np.where(scene.is_legible[:, None], say * np.expm1((scores - best) / say), unseen)
     is_space = np.array([scene.reading.guesses[at] == " " for at in scene.rows])

@@ -1,6 +1,7 @@
 """Evidence from the words that a glyph is in, whatever their language."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -11,44 +12,73 @@ from unpaired.tasks.repair.evidence.scene import Scene, Vote
 from unpaired.tasks.repair.shapes.repertoire import LIKE_DIGITS
 
 MOSTLY = 0.8  # of a glyph's places; a number may have a unit, and a word a footnote
-IN_NUMBER = -20.0  # nats for an O or l that is only seen among digits
-ODD = -4.0  # for another letter there, and for a digit that is only seen among letters
+IN_NUMBER = -20.0  # nats for an O or l that is only seen in numbers
+ODD = -4.0  # for any other text that is of another kind than its neighbours
+LEAST_NUMBER = 3  # glyphs; a digit and a letter may be a formula, as O2 is
 IN_WORD = 4.0  # for each word that a letter completes, shared among the letters that do
 LEAST_WORD = 4  # letters; many letters complete a shorter word
 MOST_WORDS = 8  # for each symbol, which bounds both the time and the nats
 
 
+class _Neighbours:
+    """The letters and digits of the text, with the glyph before and after each in its word."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.guesses = scene, [guess or "" for guess in scene.reading.guesses]
+        is_mark = np.array([bool(guess) and not guess.isalnum() for guess in self.guesses])
+        places = ~is_mark[scene.tokens.symbols]
+        self.symbols, self.words = scene.tokens.symbols[places], scene.tokens.words[places]
+
+    def are(self, kind: Callable[[str], bool]) -> Array:
+        return np.asarray(np.array(list(map(kind, self.guesses)))[self.symbols])
+
+    def before(self, holds: Array) -> Array:
+        return np.asarray(np.roll(holds, 1) & (np.diff(self.words, prepend=-1) == 0))
+
+    def after(self, holds: Array) -> Array:
+        return np.asarray(np.roll(holds, -1) & (np.diff(self.words, append=-1) == 0))
+
+    def mostly(self, holds: Array) -> Array:
+        """(open, 1): whether it does at most of each code's places that have a neighbour."""
+        everywhere = np.ones(len(holds), bool)
+        counted = self.before(everywhere) | self.after(everywhere)
+        times, out_of = (
+            np.bincount(self.symbols, at, len(self.guesses)) for at in (holds, counted)
+        )
+        return np.asarray((times >= MOSTLY * out_of.clip(min=1))[self.scene.open, None])
+
+
 def numbers(scene: Scene) -> Floats:
     """A glyph among digits is no letter, and one among letters is seldom a digit."""
-    tokens, guesses = scene.tokens, [guess or "" for guess in scene.reading.guesses]
-    symbols, word = tokens.symbols, tokens.words
-    _, kind, repeats = np.unique(word * len(guesses) + symbols, False, True, True)
-
-    def others(are: list[bool]) -> Array:
-        """At each place: how many other glyphs of its word are such."""
-        is_such = np.array(are)[symbols]
-        return np.asarray(np.bincount(word, is_such)[word] - is_such * repeats[kind])
-
-    def mostly(holds: Array, among: Array) -> Array:
-        times, out_of = (np.bincount(symbols, each, len(guesses)) for each in (holds, among))
-        return np.asarray((times >= MOSTLY * out_of.clip(min=1))[scene.open, None])
-
-    digits = others([guess.isdecimal() for guess in guesses])
-    letters = others([guess.isalpha() and guess not in LIKE_DIGITS for guess in guesses])
-    doubtful = others([guess in LIKE_DIGITS for guess in guesses])
-    has_company = digits + letters + doubtful > 0
-    in_numbers = mostly((digits > 0) & (letters == 0), has_company)
-    # One digit and one letter may be a formula, as O2 is.
-    is_long = (digits > 0) & (letters == 0) & (digits + doubtful + repeats[kind] > 2)
-    in_long_numbers = (
-        in_numbers & (np.bincount(symbols, is_long, len(guesses)) > 0)[scene.open, None]
-    )
-    in_words = mostly((letters > 1) & (digits == 0), has_company)
-    options = np.array(scene.options)
+    text, options = _Neighbours(scene), np.array(scene.options)
+    is_letter = text.are(lambda guess: guess.isalpha() and guess not in LIKE_DIGITS)
+    by_letter = text.before(is_letter) | text.after(is_letter)
+    # Each stretch of a word that has no such letter may be a number.
+    stretch = np.cumsum(~text.before(~is_letter) | is_letter)
+    is_digit = text.are(str.isdecimal)
+    _, same, repeats = np.unique(stretch * len(text.guesses) + text.symbols, False, True, True)
+    other_digits = np.bincount(stretch, is_digit)[stretch] - is_digit * repeats[same]
+    in_number = (other_digits > 0) & ~by_letter
+    in_long_number = in_number & (np.bincount(stretch)[stretch] >= LEAST_NUMBER)
+    is_long = np.bincount(text.symbols, in_long_number, len(text.guesses))[scene.open, None] > 0
+    in_word = by_letter & (other_digits == 0)
     return np.asarray(
-        ODD * (in_numbers & np.char.isalpha(options))
-        + IN_NUMBER * (in_long_numbers & np.isin(options, list(LIKE_DIGITS)))
-        + ODD * (in_words & np.char.isdecimal(options))
+        ODD * (text.mostly(in_number) & np.char.isalpha(options))
+        + IN_NUMBER * (text.mostly(in_number) & is_long & np.isin(options, list(LIKE_DIGITS)))
+        + ODD * (text.mostly(in_word) & np.char.isdecimal(options))
+    )
+
+
+def case(scene: Scene) -> Floats:
+    """A capital seldom follows a small letter, nor does a small one stand between capitals."""
+    text, options = _Neighbours(scene), np.array(scene.options)
+    is_capital = text.are(str.isupper)
+    in_capitals = text.before(is_capital) & (
+        text.after(is_capital) | text.before(text.before(is_capital))
+    )
+    return np.asarray(
+        ODD * (text.mostly(text.before(text.are(str.islower))) & np.char.isupper(options))
+        + ODD * (text.mostly(in_capitals) & np.char.islower(options))
     )
 
 

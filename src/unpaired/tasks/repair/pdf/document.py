@@ -5,6 +5,7 @@ qpdf mends, decrypts and writes the file. playa reads the text of a working copy
 
 import io
 import logging
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -21,11 +22,6 @@ from unpaired.tasks.repair.pdf.fonts import NUMBER
 from unpaired.tasks.repair.pdf.objects import entry
 from unpaired.tasks.repair.pdf.pictures import PDFIUM, pictures_of
 
-_AS_IT_IS: dict[str, Any] = {
-    "compress_streams": False,
-    "stream_decode_level": pikepdf.StreamDecodeLevel.none,
-    "fix_metadata_version": False,
-}
 _KINDS = ("/Type0", "/Type1", "/MMType1", "/Type3", "/TrueType")
 
 
@@ -68,11 +64,10 @@ class Pdf:
         """Decrypted and with a sound cross-reference table. Its objects are numbered anew."""
         for number, font in enumerate(self._dictionaries):
             font[f"/{NUMBER}"] = number
-        loose = pikepdf.ObjectStreamMode.disable
-        self._original.save(buffer := io.BytesIO(), object_stream_mode=loose, **_AS_IT_IS)
+        data = _saved(self._original, object_stream_mode=pikepdf.ObjectStreamMode.disable)
         for font in self._dictionaries:
             del font[f"/{NUMBER}"]
-        return buffer.getvalue()
+        return data
 
     def _own_text(self, code: Code) -> str | None:
         with _explained():
@@ -91,14 +86,18 @@ class Pdf:
                 fitting = {code: merged[code] for code in merged if code < 256**font.code_size}
                 cmap = self._original.make_stream(write_cmap(fitting, font.code_size))
                 self._dictionaries[font.number].ToUnicode = cmap
-            is_encrypted = self._original.is_encrypted  # and keeps its passwords and permissions
-            self._original.save(
-                buffer := io.BytesIO(),
-                encryption=is_encrypted,
-                deterministic_id=not is_encrypted,
-                **_AS_IT_IS,
-            )
-        return buffer.getvalue()
+            if self._original.is_encrypted:  # it keeps its passwords and permissions
+                return _saved(self._original, encryption=True)
+            return _saved(self._original, deterministic_id=True)
+
+
+def _saved(pdf: pikepdf.Pdf, **how: Any) -> bytes:
+    """With its streams as they are, which qpdf cannot promise of those that it encrypts."""
+    if "encryption" not in how:
+        how |= {"compress_streams": False, "stream_decode_level": pikepdf.StreamDecodeLevel.none}
+    with warnings.catch_warnings(action="ignore"):  # of faults that the file came with
+        pdf.save(buffer := io.BytesIO(), fix_metadata_version=False, **how)
+    return buffer.getvalue()
 
 
 def _opened(data: bytes) -> tuple[pikepdf.Pdf, bool]:

@@ -1,7 +1,7 @@
 """A PDF font: how its strings divide into codes, and what each of those extracts as."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from statistics import median
 from typing import Any
@@ -24,6 +24,8 @@ NUMBER = "UnpairedNumber"
 WIDTHS_IN_EM = 1.85  # of the median glyph, in a text face
 _FILES = ("FontFile", "FontFile2", "FontFile3")
 _COLLECTIONS = ("CNS1", "GB1", "Japan1", "Korea1", "KR")
+# The standard has a bullet at each of its unused codes.
+_WINDOWS = dict.fromkeys(range(33, 256), "bullet") | get_encoding(LIT("WinAnsiEncoding"))
 _NUMBERED = re.compile(r"[A-Za-z]{1,5}(\d{1,5})")  # as in g131 or glyph00042
 _RANGES = re.compile(rb"begin(?:bf|cid)range(.*?)(?:end|\Z)", re.DOTALL)
 _RANGE = re.compile(rb"<([\da-fA-F]+)>\s*<([\da-fA-F]+)>\s*(?:<[^>]*>|\[[^\]]*\]|\d+)")
@@ -52,7 +54,7 @@ class PdfFont:
     def __init__(self, spec: dict[str, Any], document: playa.Document) -> None:
         self._spec = spec
         self.number: int | None = spec.get(NUMBER)
-        self._base = resolve1(next(iter(entry(spec, "DescendantFonts", list, [])), spec))
+        self._base: Any = resolve1(next(iter(entry(spec, "DescendantFonts", list, [])), spec))
         self._descriptor = entry(self._base, "FontDescriptor", dict, {})
         name = name_in(spec, "BaseFont") or name_in(self._descriptor, "FontName") or "Unnamed"
         self.name = re.sub(r"[^\w+,.-]+", "_", name)[:80]
@@ -70,15 +72,19 @@ class PdfFont:
         unpacked = Unpacked()
         for stream in filter(None, cmaps + self._files):
             unpacked.add(stream)
+        spans = [*_spans_in(entry(self._base, "W", list, []), 3)]
+        spans += _spans_in(entry(self._base, "W2", list, []), 5)
         for cmap in filter(None, cmaps):
             rows = _RANGE.findall(b"".join(_RANGES.findall(cmap.buffer)))
-            count = sum(max(int(last, 16) - int(first, 16), 0) for first, last in rows)
-            subject = "a font's map has {:,} codes,"
-            within_limit(count, limits.PDF_MAPPED_CODES, subject, "print it to a new PDF")
+            spans += [int(last, 16) - int(first, 16) for first, last in rows]
+        count, subject = sum(span for span in spans if span > 0), "a font's tables have {:,} codes,"
+        within_limit(count, limits.PDF_FONT_CODES, subject, "print it to a new PDF")
 
     def _metrics(self, document: playa.Document) -> Font:
         """Without its map, which playa would fill out with guesses."""
         spec = {key: value for key, value in self._spec.items() if key != "ToUnicode"}
+        if not spec:
+            return Font({}, {})
         if name_in(spec, "Subtype") == "Type0":
             return _Composite(self._base, resolve1(spec.get("Encoding")))
         try:
@@ -92,8 +98,12 @@ class PdfFont:
         return bool(self._files) or isinstance(self.metrics, Type3Font)
 
     def traits(self, is_writable: bool) -> Traits:
-        takes_map = is_writable and self.number is not None and self.code_size is not None
-        return Traits(not self.is_embedded, isinstance(self.metrics, Type3Font), takes_map)
+        return Traits(
+            is_substituted=not self.is_embedded,
+            has_own_scale=isinstance(self.metrics, Type3Font),
+            is_composite=isinstance(self.metrics, _Composite),
+            takes_map=is_writable and self.number is not None and self.code_size is not None,
+        )
 
     @property
     def code_size(self) -> int | None:
@@ -110,11 +120,19 @@ class PdfFont:
 
     def split(self, string: bytes) -> Sequence[int]:
         if not isinstance(self.metrics, _Composite):
-            return string
+            return string.translate(None, self._undrawn)
         pieces = [piece for piece, _ in self.metrics.pieces(string)]
         codes = list(map(int.from_bytes, pieces))
         self._bytes.update(zip(codes, pieces, strict=True))
         return codes
+
+    @cached_property
+    def _undrawn(self) -> bytes:
+        """The codes for which a viewer's own font has no glyph."""
+        if self.is_embedded:
+            return b""
+        unnamed = (code for code in range(256) if self._names.get(code, ".notdef") == ".notdef")
+        return bytes(code for code in unnamed if code not in self.to_unicode)
 
     def bytes_of(self, code: int) -> bytes:
         return self._bytes.get(code) or bytes([code])
@@ -133,11 +151,10 @@ class PdfFont:
         mapped = " " if given and given.isspace() else meaningful(given)
         in_name = _NUMBERED.fullmatch(self._names.get(code, ""))
         # With nothing else to go by, readers take the code for a character's.
-        unread = given or (chr(code) if code < 0xD800 else None)
+        extracted = given or (chr(code) if code < 0xD800 else None)
         place = int(in_name[1]) if in_name else code
-        return Code(
-            self.name, code, mapped, unread, place, self.metrics.hdisp(self.cid_of(code)) != 0
-        )
+        has_width = self.metrics.hdisp(self.cid_of(code)) != 0
+        return Code(self.name, code, mapped, extracted, place, has_width)
 
     def own_text(self, code: int) -> str | None:
         """What the font's tables or glyph names say, whatever its ToUnicode map does."""
@@ -146,7 +163,8 @@ class PdfFont:
             return self._program.texts.get(glyph) or meaningful(self._encoded(code))
         if self._files:
             return self._program.texts.get(self._glyph_numbers.get(self.cid_of(code), -1))
-        return meaningful(self._encoded(code)) or self._standard_texts.get(self.cid_of(code))
+        standard = {} if self.metrics.collection else self._standard_texts
+        return standard.get(self.cid_of(code)) if standard else meaningful(self._encoded(code))
 
     def _encoded(self, code: int) -> str | None:
         """By the glyph's name, or its place in a Chinese, Japanese or Korean collection."""
@@ -162,9 +180,13 @@ class PdfFont:
         if isinstance(self.metrics, _Composite):
             return {}
         names = self.metrics.encoding if isinstance(self.metrics, SimpleFont) else {}
+        if name_in(self._spec, "Subtype") == "TrueType" and "Encoding" not in self._spec:
+            names = {}
+        encoding = entry(self._spec, "Encoding", dict)
+        base = name_in(encoding, "BaseEncoding") or name_in(self._spec, "Encoding")
         # Readers take a font that states no encoding to be in that of Windows.
-        is_stated = names or isinstance(self.metrics, Type3Font)
-        return names if is_stated else get_encoding(LIT("WinAnsiEncoding"))
+        is_unstated = not names and not isinstance(self.metrics, Type3Font)
+        return _WINDOWS | names if base == "WinAnsiEncoding" or is_unstated else names
 
     @cached_property
     def _program(self) -> Program:
@@ -178,3 +200,13 @@ class PdfFont:
     @cached_property
     def _standard_texts(self) -> dict[int, str]:
         return standard_texts(self.name, self.metrics.widths)
+
+
+def _spans_in(widths: list[Any], size: int) -> Iterator[int]:
+    """The length of each range of glyphs that share their metrics, given as ``size`` numbers."""
+    numbers: list[Any] = []
+    for item in widths:
+        numbers = [*numbers, item] if isinstance(item, int | float) else []
+        if len(numbers) == size:
+            yield int(numbers[1] - numbers[0])
+            numbers = []

@@ -29,10 +29,10 @@ def pictures_of(keys: Keys, originals: Sequence[pikepdf.Object]) -> Array:
     pictures, hanging = np.zeros((len(keys), CELL, CELL), bool), Counter[PdfFont]()
     if drawn := [at for at, (font, _) in enumerate(keys) if font.is_embedded]:
         pictures[drawn] = _rendered([keys[at] for at in drawn], originals, upright=1)
-    for at in drawn:
-        below, above = map(np.count_nonzero, (pictures[at, BASELINE:], pictures[at, :BASELINE]))
-        hanging[keys[at][0]] += below - above
-    if turned := [at for at in drawn if hanging[keys[at][0]] > 0 and keys[at][0].is_mirrored]:
+    for at in (at for at in drawn if keys[at][0].is_mirrored):
+        below, above = pictures[at, BASELINE:].sum(), pictures[at, :BASELINE].sum()
+        hanging[keys[at][0]] += int(below - above)
+    if turned := [at for at in drawn if hanging[keys[at][0]] > 0]:
         pictures[turned] = _rendered([keys[at] for at in turned], originals, upright=-1)
     return pictures
 

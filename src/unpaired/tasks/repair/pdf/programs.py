@@ -35,13 +35,14 @@ def text_of(name: str | None, is_dingbats: bool = False) -> str | None:
 
 def standard_texts(name: str, widths: Mapping[int, float]) -> dict[int, str]:
     """By glyph number, for a font that is not in the file, if its name or widths bear them out."""
-    if _HAS_CYRILLIC.fullmatch(name):
-        return _STANDARD | _CYRILLIC
     usual = FONT_METRICS["Helvetica"][1]
     known = [at for at, text in _STANDARD.items() if widths.get(at) and text in usual]
     own, theirs = [widths[at] for at in known], [usual[_STANDARD[at]] for at in known]
     can_tell = len(known) >= LEAST_WIDTHS and np.ptp(own) and np.ptp(theirs)
-    return _STANDARD if can_tell and np.corrcoef(own, theirs)[0, 1] > ALIKE_WIDTHS else {}
+    is_core = _HAS_CYRILLIC.fullmatch(name)
+    if not (np.corrcoef(own, theirs)[0, 1] > ALIKE_WIDTHS if can_tell else is_core):
+        return {}
+    return _STANDARD | _CYRILLIC if is_core else _STANDARD
 
 
 def read_program(data: bytes) -> Program:

@@ -18,11 +18,11 @@ LIKE_DIGITS = frozenset("OoОоΟοlIІΙ")
 
 # Log-priors of a glyph's text, where the language is not known.
 COMMON, USUAL, RARE, RAREST = -2.0, -3.5, -5.5, -7.0
-_COMMON_MARKS = ".,-"
+_COMMON_MARKS = {*".,-"}
 _USUAL_MARKS = {*"()/:;!?%&$'\"’“”–•@", "fi", "fl"}
 _EAST_ASIAN = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "BOPOMOFO", "FULLWIDTH", "IDEOGRAPHIC")
 # Writers and fonts use any of each group for another.
-_ALIKE = ("-‐‑\xad–—−_", "'’‘′`´ʼ", '"”“″', "•·∙⋅.", "°º˚o", "*∗", "|∣lI", "x×", "/⁄∕")
+_ALIKE = ("-‐‑\xad–—−_", "'’‘′`´ʼ", "^ˆ", "~˜∼", '"”“″', "•·∙⋅.", "°º˚o", "*∗", "|∣lI", "x×", "/⁄∕")
 
 
 class Repertoire(NamedTuple):
@@ -53,16 +53,17 @@ def log_prior_of(text: str) -> float:
         if is_basic or script_of(text) in ("ARABIC", "DEVANAGARI"):
             return COMMON
         return RARE if marks <= 1 and script_of(text) in SCRIPTS else RAREST
+    if script_number(text) >= len(ALPHABETS):  # a vowel sign, a conjunct or a mark
+        return USUAL
     if text in _COMMON_MARKS:
         return COMMON
     return USUAL if text in _USUAL_MARKS else RARE if text.isascii() else RAREST
 
 
 def script_number(text: str | None) -> int:
-    """Of a letter, or of a vowel sign."""
-    is_of_script = text and unicodedata.category(text[0])[0] in "LM"
-    name = unicodedata.name(text[0], "?").split()[0] if text and is_of_script else ""
-    return SCRIPTS.index(name) if name in SCRIPTS else NO_SCRIPT
+    """Of a letter, or of a script's own vowel sign, digit or mark."""
+    name = unicodedata.name(text[0], "?").removeprefix("EXTENDED ") if text else ""
+    return next((at for at, script in enumerate(SCRIPTS) if name.startswith(script)), NO_SCRIPT)
 
 
 @cache

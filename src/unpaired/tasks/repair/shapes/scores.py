@@ -12,6 +12,7 @@ from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.shapes.features import Features
 from unpaired.tasks.repair.shapes.network import HAN, network
 from unpaired.tasks.repair.shapes.repertoire import (
+    ALPHABETS,
     NO_SCRIPT,
     SCRIPTS,
     columns_like,
@@ -25,6 +26,7 @@ PLAIN_ENTROPY = 1.0  # nats: a plain glyph is one of two or three characters at 
 PLAIN_OTHER = 0.3  # the most of its probability that may be on what has no specimen
 PLAIN_SCRIPT = 0.02  # and the least that must be on the script of its words
 LEGIBLE = 0.7  # of a font's glyphs are plain, if it is ordinary type
+JOINED_LEGIBLE = 0.5
 X_HEIGHTS_IN_TALL = 1.45
 MOST_BLANKS = 3  # kinds of space in a font; more blank glyphs failed to be drawn
 
@@ -58,7 +60,7 @@ class ShapeScores:
 
     def nearest(self, code: int) -> str:
         """The likeliest class, by shape alone."""
-        return network().classes[self.nats[code].argmax()]
+        return network().classes[int(self.nats[code].argmax())]
 
     def suits(self, code: int, text: str | None) -> bool:
         if not text or text == " ":
@@ -85,7 +87,14 @@ class ShapeScores:
 
     def are_legible(self, codes: Ints) -> bool:
         drawn = codes[self.is_drawn[codes]]
-        return len(drawn) > 0 and bool(self.is_plain[drawn].mean() >= LEGIBLE)
+        least = JOINED_LEGIBLE if self.are_joined(codes) else LEGIBLE
+        return len(drawn) > 0 and bool(self.is_plain[drawn].mean() >= least)
+
+    def are_joined(self, codes: Ints) -> bool:
+        """Whether most are Arabic or Devanagari, whose fonts have forms that are not known."""
+        drawn = codes[self.is_drawn[codes]]
+        is_joined = repertoire().scripts[self.nats[drawn].argmax(axis=1)] >= len(ALPHABETS)
+        return bool(2 * is_joined.sum() > len(drawn))
 
     def are_east_asian(self, codes: Ints) -> bool:
         drawn = codes[self.is_drawn[codes]]
