@@ -84,7 +84,8 @@ def harm(folder: Path, out: Path) -> None:
             if poppler("pdftoppm", "-r", 50, source) != poppler("pdftoppm", "-r", 50, target):
                 count(f"drawn differently ({row['type'] if row else 'SOUND'})", name)
         if row:
-            count(f"{row['type']}, {'repaired' if is_repaired else 'not repaired'}")
+            is_named = not is_repaired and row["type"] != "other script"
+            count(f"{row['type']}, {'not ' * (not is_repaired)}repaired", name * is_named)
             if not is_repaired and line["verdict"] == "identified":
                 count("IDENTIFIED WHILE GARBLED", name)
         elif line["verdict"] != "identified":

@@ -79,6 +79,10 @@ class Assessment:
         is_enough = self.text.counts[codes].sum() >= JUDGED and self.diagnosis.is_long(codes)
         return self._fit_of(self.reading.guesses, codes if is_enough else None)
 
+    @cached_property
+    def _actual_characters(self) -> set[str]:
+        return {character for span in self.text.spans for character in span.text}
+
     def _fit_of(self, labels: list[str | None], codes: Ints | None) -> float:
         language = self.solution.language
         return fit_of(self.text, labels, language, codes) if language else 0.0
@@ -89,7 +93,7 @@ class Assessment:
             return self.given[code] != old or bool(self.diagnosis.is_suspect[code])
         if not self.diagnosis.is_suspect[code]:
             return False
-        if not self.text.shown_counts[code] and not (new and self.shapes.is_plain[code]):
+        if not self.text.shown_counts[code] and not (new and set(new) <= self._actual_characters):
             return False  # ActualText always stands in for it, as for an emoji
         return not (old and self._may_stay(code, old))
 
@@ -119,16 +123,17 @@ class Assessment:
 
     def _is_text(self, own: Ints) -> bool:
         """A font of ornaments, or of the signs and Greek letters of mathematics, has no text."""
-        drawn = own[self.shapes.is_drawn[own]].tolist()
+        drawn = own[self.text.is_drawn[own]].tolist()
         shapes = [self.shapes.best[at] for at in drawn]
         is_alone = self.text.run_lengths[own].max() == 1
         if is_alone and all(self.text.codes[at].is_private for at in drawn) and drawn:
             return False  # a bullet or a box, however like a letter
-        if self.diagnosis.has_words(own):
+        has_words = self.diagnosis.has_words(own)
+        if has_words and not self.shapes.are_legible(own):
             return set(shapes) != {SIGN} or self.diagnosis.is_long(own)
-        letters = sum(
-            shape == HAN or (is_plain and shape.isalnum() and script_of(shape) != "GREEK")
-            for shape, is_plain in zip(shapes, self.shapes.is_plain[drawn], strict=True)
+        plain = [self.shapes.best[at] for at in drawn if self.shapes.is_plain[at]]
+        letters = shapes.count(HAN) + sum(
+            text[0].isalnum() and (has_words or script_of(text) != "GREEK") for text in plain
         )
         is_punctuation = all(self.reading.texts[at] in _PUNCTUATION for at in drawn)
         return bool(letters >= TEXT_SHARE * len(drawn)) or is_punctuation
@@ -146,7 +151,7 @@ class Assessment:
     def _is_witnessed(self, font: str) -> bool:
         """Whether its shapes or its tables suffice. Those of joined scripts do not."""
         own = self.text.fonts[font]
-        if font in self.solution.tabled or self.shapes.is_blank[self.faults[font]].all():
+        if font in self.solution.tabled or self.text.is_blank[self.faults[font]].all():
             return True
         return self.shapes.are_legible(own) and not self.shapes.are_joined(own)
 

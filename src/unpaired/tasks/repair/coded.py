@@ -17,6 +17,7 @@ from unpaired.core.errors import InputError
 from unpaired.engines.substitution.infill import LINE_END, NOTHING, SPACE, Tokens
 from unpaired.tasks.repair.direction import as_read
 
+MOST_BLANKS = 3  # kinds of space in a font; more blank glyphs failed to be drawn
 _JUNK = {"Cc", "Co", "Cs", "Cn"}
 
 Key = TypeVar("Key", bound=Hashable)
@@ -103,11 +104,39 @@ class CodedText:
         return np.bincount(self.symbols[is_shown], minlength=len(self.codes))
 
     @cached_property
+    def is_drawn(self) -> Array:
+        if self.pictures is None:
+            return np.zeros(len(self.codes), bool)
+        return np.asarray(self.pictures.any(axis=(1, 2)))
+
+    @cached_property
+    def is_blank(self) -> Array:
+        """Whether a glyph is drawn as a space. In an invisible font, as under a scan, none is."""
+        is_blank = np.zeros(len(self.codes), bool)
+        for font, own in self.fonts.items():
+            blanks, inked = own[~self.is_drawn[own]], self.is_drawn[own].sum()
+            if self.is_pdf and not self.traits[font].is_substituted:
+                is_blank[blanks] = len(blanks) <= np.clip(inked, 1, MOST_BLANKS)
+        return is_blank
+
+    @cached_property
+    def words(self) -> Ints:
+        """The number of each symbol's word, before any is read. A space is a word of its own."""
+        is_mapped_so = np.array([code.mapped == " " for code in self.codes]) & ~self.is_drawn
+        is_space = (self.is_blank | is_mapped_so)[self.symbols]
+        return np.cumsum(np.roll((self.tokens.after != NOTHING) | is_space, 1) | is_space)
+
+    @cached_property
+    def font_numbers(self) -> Ints:
+        """Of each code."""
+        return np.unique([code.font for code in self.codes], return_inverse=True)[1]
+
+    @cached_property
     def run_lengths(self) -> Ints:
-        """For each code, the longest run of one font's glyphs, with no gap, that it is in."""
-        font = np.unique([code.font for code in self.codes], return_inverse=True)[1][self.symbols]
-        starts = (np.roll(self.tokens.after, 1) != NOTHING) | (np.roll(font, 1) != font)
-        run, longest = np.cumsum(starts), np.zeros(len(self.codes), np.int64)
+        """For each code, the longest run of its font's glyphs within a word that it is in."""
+        font = self.font_numbers[self.symbols]
+        run = self.words + np.cumsum(np.roll(font, 1) != font)
+        longest = np.zeros(len(self.codes), np.int64)
         np.maximum.at(longest, self.symbols, np.bincount(run)[run])
         return longest
 

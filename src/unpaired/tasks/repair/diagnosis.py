@@ -49,7 +49,7 @@ class Diagnosis:
 
     @cached_property
     def shapes(self) -> ShapeScores:
-        return ShapeScores.of(self.text)
+        return ShapeScores(self.text)
 
     @cached_property
     def doubts(self) -> dict[str, Doubts]:
@@ -79,8 +79,10 @@ class Diagnosis:
     def _doubts(self, font: str, own: Ints) -> Doubts:
         is_missing = np.array([self.mapped[at] is None for at in own])
         missing = np.array([at for at in own[is_missing] if not self._is_as_guessed(at)], int)
+        if not any(self.text.codes[at].has_width or not self.text.is_blank[at] for at in missing):
+            missing = missing[:0]  # nothing is lost by those
         present = own[~is_missing]
-        drawn = present[self.shapes.is_drawn[present]]
+        drawn = present[self.text.is_drawn[present]]
         if not len(drawn):
             return Doubts(missing) if self._is_credible_unseen(font, present) else Doubts(own, 0)
         if self._is_garbled_han(drawn):
@@ -98,7 +100,7 @@ class Diagnosis:
             return Doubts(own, 0) if is_wrong else Doubts(missing)
         are_several = len(belied) >= SEVERAL
         if agreement < DISCREDITED and (are_several or self.text.run_lengths[own].max() > 1):
-            return Doubts(own, agreement)
+            return Doubts(missing) if self._outreads_shapes(present) else Doubts(own, agreement)
         odd = unsuited if are_several else self._odd_ones(unsuited)
         return Doubts(np.union1d(missing, odd).astype(int), agreement)
 
@@ -118,6 +120,19 @@ class Diagnosis:
         )
         return self._reads_as_language(present, GOOD_FIT if is_foreign else SOME_FIT)
 
+    def _outreads_shapes(self, present: Ints) -> bool:
+        """Whether the map gives language and the glyphs do not, as where they are shadows."""
+        if not self.has_words(present) or (fit := self.fit(self.mapped, present)) < SOME_FIT:
+            return False
+        drawn = present[self.text.is_drawn[present]]
+        shapes = (self.shapes.best[at] for at in drawn)
+        letters = sum(shape.isdecimal() or script_of(shape) in ALPHABETS for shape in shapes)
+        if 2 * letters >= len(drawn) and fit < GOOD_FIT:
+            return False  # a word of garbage may fit that well by chance
+        pairs = zip(self.shapes.best, self.text.is_drawn, strict=True)
+        by_shape = [(s if has_specimen(s) else None) if is_drawn else " " for s, is_drawn in pairs]
+        return self.fit(by_shape, present) < fit - SOME_FIT
+
     def _is_garbled_han(self, drawn: Ints) -> bool:
         if self.text.pictures is None or not self.shapes.are_east_asian(drawn):
             return False
@@ -126,7 +141,7 @@ class Diagnosis:
     def _is_as_guessed(self, code: int) -> bool:
         """Whether a blank glyph is, as readers guess, a space or a letter that lost its outline."""
         guess = meaningful(self.text.codes[code].extracted)
-        if not (guess and self.shapes.is_blank[code]):
+        if not (guess and self.text.is_blank[code]):
             return False
         own = [self.text.codes[at] for at in self.text.fonts[self.text.codes[code].font]]
         return guess.isspace() or 2 * sum(each.is_number_of(each.mapped) for each in own) > len(own)

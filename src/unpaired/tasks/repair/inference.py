@@ -14,6 +14,7 @@ from unpaired.tasks.repair.evidence.scene import Reading, Scene, loosely, spelle
 from unpaired.tasks.repair.shapes.repertoire import SCRIPTS, repertoire, script_number
 
 MOST_ROUNDS = 6  # bounds the time, as two readings may alternate
+FIRST_ROUNDS = 2  # before the language is known: by shape, and then with neighbours
 SURE = 0.9  # the confidence below which a code is marked and not named
 VERY_SURE = 0.99  # the same where no reader would notice an error
 # Nats against a text that another glyph of the font has. Where there are shapes it is less, as
@@ -37,7 +38,7 @@ def infer(
     if not len(codes):
         return reading
     scene = Scene(diagnosis, codes, _options(diagnosis, codes, language), language, fit, reading)
-    for _ in range(MOST_ROUNDS if language else 1):
+    for _ in range(MOST_ROUNDS if language else FIRST_ROUNDS):
         scores = np.sum([source(scene) for source in SOURCES.values()], axis=0)
         before, scene = scene.reading, replace(scene, reading=_decided(scene, scores))
         if scene.reading.guesses == before.guesses:
@@ -51,7 +52,7 @@ def _options(diagnosis: Diagnosis, codes: Ints, language: Language | None) -> tu
     text = diagnosis.text
     said = (each for at in codes for each in (text.own_text(text.codes[at]), text.codes[at].mapped))
     spoken = characters_of(language.in_fold("cased")) if language else []
-    known = [*repertoire().characters, " ", *spoken, *map(spelled_out, filter(None, said))]
+    known = [*repertoire().characters, " ", *map(spelled_out, [*spoken, *filter(None, said)])]
     return *dict.fromkeys(known), ""
 
 

@@ -42,8 +42,9 @@ class Outcome(Assessment):
     @cached_property
     def written(self) -> list[str]:
         """What each code is to extract as."""
+        is_blank = self.text.is_blank
         return [
-            self.entries.get(at) or code.mapped or self._guess_at(at) or DOUBT
+            self.entries.get(at) or code.mapped or self._guess_at(at) or DOUBT * (not is_blank[at])
             for at, code in enumerate(self.text.codes)
         ]
 

@@ -39,7 +39,7 @@ def solve(
         None if is_suspect else code.mapped
         for code, is_suspect in zip(text.codes, diagnosis.is_suspect, strict=True)
     ]
-    for at in np.flatnonzero(diagnosis.is_suspect & shapes.is_blank).tolist():
+    for at in np.flatnonzero(diagnosis.is_suspect & text.is_blank).tolist():
         labels[at] = " " if text.codes[at].has_width else NO_WIDTH
     for at, name in given.items():
         labels[at] = name

@@ -44,7 +44,9 @@ def old_map(scene: Scene) -> Floats:
 def actual_text(scene: Scene) -> Floats:
     """What the file gives in place of one glyph."""
     single = (span for span in scene.text.spans if span.end == span.start + 1)
-    return scene.tally({(int(scene.text.symbols[at]), text, ACTUAL) for at, _, text in single})
+    return scene.tally(
+        {(int(scene.text.symbols[at]), spelled_out(text), ACTUAL) for at, _, text in single}
+    )
 
 
 def font_tables(scene: Scene) -> Floats:

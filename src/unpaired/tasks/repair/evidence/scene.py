@@ -99,8 +99,7 @@ class Scene:
 
 def spelled_out(text: str) -> str:
     """With a ligature, or a joining form of Arabic, as its letters."""
-    is_form = "\ufb00" <= text[:1] <= "\ufefc"
-    return unicodedata.normalize("NFKC", text) if is_form else text
+    return unicodedata.normalize("NFKC" if "\ufb00" <= text[:1] <= "\ufefc" else "NFC", text)
 
 
 def loosely(text: str) -> str:

@@ -25,12 +25,12 @@ def shape(scene: Scene) -> Floats:
     scores = np.column_stack([nats[:, columns] + unknown, logsumexp(nats[:, -3:], axis=1)])
     weights = scene.is_legible.astype(float)
     for own in scene.fonts.values():
-        guesses = [(at, scene.reading.guesses[at]) for at in own[shapes.is_drawn[own]].tolist()]
+        guesses = [(at, scene.reading.guesses[at]) for at in own[scene.text.is_drawn[own]].tolist()]
         suited = [shapes.suits(at, guess) for at, guess in guesses if guess]
         if sum(suited) > AGREES * len(guesses):
             rows = np.isin(scene.open, own)
             weights[rows] = np.maximum(weights[rows], DECORATIVE)
-    is_drawn = shapes.is_drawn[scene.open]
+    is_drawn = scene.text.is_drawn[scene.open]
     scores = scores.clip(min=-SHAPE) * (weights * is_drawn)[:, None]
     scores[is_drawn, scene.columns[" "]] = -np.inf
     return np.asarray(scores)
@@ -54,7 +54,7 @@ def twins(scene: Scene) -> Floats:
     if text.pictures is not None:
         keys = [np.packbits(picture).tobytes() for picture in text.pictures]
     for at, found in enumerate(scene.reading.texts):
-        if found and (scene.shapes.is_drawn[at] or not text.is_pdf):
+        if found and (scene.text.is_drawn[at] or not text.is_pdf):
             known[keys[at]].add((text.codes[at].font, found))
     votes = {
         (at, found, TWIN if text.is_pdf else SAME_CODE)

@@ -12,6 +12,7 @@ from unpaired.tasks.repair.evidence.scene import Scene, Vote
 from unpaired.tasks.repair.shapes.repertoire import LIKE_DIGITS
 
 MOSTLY = 0.8  # of a glyph's places; a number may have a unit, and a word a footnote
+OFTEN = 0.2  # more than a capital follows a small letter, as in McCoy
 IN_NUMBER = -20.0  # nats for an O or l that is only seen in numbers
 ODD = -4.0  # for any other text that is of another kind than its neighbours
 LEAST_NUMBER = 3  # glyphs; a digit and a letter may be a formula, as O2 is
@@ -38,14 +39,14 @@ class _Neighbours:
     def after(self, holds: Array) -> Array:
         return np.asarray(np.roll(holds, -1) & (np.diff(self.words, append=-1) == 0))
 
-    def mostly(self, holds: Array) -> Array:
-        """(open, 1): whether it does at most of each code's places that have a neighbour."""
+    def mostly(self, holds: Array, share: float = MOSTLY) -> Array:
+        """(open, 1): whether it does at this share of each code's places that have a neighbour."""
         everywhere = np.ones(len(holds), bool)
         counted = self.before(everywhere) | self.after(everywhere)
         times, out_of = (
             np.bincount(self.symbols, at, len(self.guesses)) for at in (holds, counted)
         )
-        return np.asarray((times >= MOSTLY * out_of.clip(min=1))[self.scene.open, None])
+        return np.asarray((times >= share * out_of.clip(min=1))[self.scene.open, None])
 
 
 def numbers(scene: Scene) -> Floats:
@@ -61,12 +62,23 @@ def numbers(scene: Scene) -> Floats:
     in_number = (other_digits > 0) & ~by_letter
     in_long_number = in_number & (np.bincount(stretch)[stretch] >= LEAST_NUMBER)
     is_long = np.bincount(text.symbols, in_long_number, len(text.guesses))[scene.open, None] > 0
-    in_word = by_letter & (other_digits == 0)
+    in_word = by_letter & (np.bincount(text.words, is_digit)[text.words] == is_digit)
+    is_numeral = (text.mostly(in_number) & is_long) | _in_font_of_digits(scene)
     return np.asarray(
         ODD * (text.mostly(in_number) & np.char.isalpha(options))
-        + IN_NUMBER * (text.mostly(in_number) & is_long & np.isin(options, list(LIKE_DIGITS)))
+        + IN_NUMBER * (is_numeral & np.isin(options, list(LIKE_DIGITS)))
         + ODD * (text.mostly(in_word) & np.char.isdecimal(options))
     )
+
+
+def _in_font_of_digits(scene: Scene) -> Array:
+    """(open, 1): whether the code's font has several digits, and no letter unlike one."""
+    found = np.zeros((len(scene.open), 1), bool)
+    for own in scene.fonts.values():
+        guesses = {scene.reading.guesses[at] or "" for at in own} - LIKE_DIGITS
+        has_digits = sum(map(str.isdecimal, guesses)) >= LEAST_NUMBER
+        found[np.isin(scene.open, own)] = has_digits and not any(map(str.isalpha, guesses))
+    return found
 
 
 def case(scene: Scene) -> Floats:
@@ -77,7 +89,7 @@ def case(scene: Scene) -> Floats:
         text.after(is_capital) | text.before(text.before(is_capital))
     )
     return np.asarray(
-        ODD * (text.mostly(text.before(text.are(str.islower))) & np.char.isupper(options))
+        ODD * (text.mostly(text.before(text.are(str.islower)), OFTEN) & np.char.isupper(options))
         + ODD * (text.mostly(in_capitals) & np.char.islower(options))
     )
 

@@ -83,7 +83,11 @@ class Pdf:
                 assert font.number is not None
                 assert font.code_size
                 merged = font.to_unicode | dict(texts)
-                fitting = {code: merged[code] for code in merged if code < 256**font.code_size}
+                fitting = {
+                    code: merged[code]
+                    for code in merged
+                    if code < 256**font.code_size and merged[code]
+                }
                 cmap = self._original.make_stream(write_cmap(fitting, font.code_size))
                 self._dictionaries[font.number].ToUnicode = cmap
             if self._original.is_encrypted:  # it keeps its passwords and permissions

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy.special import entr, softmax
@@ -24,35 +23,27 @@ from unpaired.tasks.repair.shapes.scripts import STRAY, script_shares
 SUITS = -6.0  # nats below the likeliest class; 1 glyph in 170 of real sound fonts is further off
 PLAIN_ENTROPY = 1.0  # nats: a plain glyph is one of two or three characters at most
 PLAIN_OTHER = 0.3  # the most of its probability that may be on what has no specimen
-PLAIN_SCRIPT = 0.02  # and the least that must be on the script of its words
+PLAIN_SCRIPT = 0.2  # the least by which it must suit the script of its words
+LIKELY = 0.05  # past this a glyph does not favour one script over another: 3 is no sign of Russian
 LEGIBLE = 0.7  # of a font's glyphs are plain, if it is ordinary type
-JOINED_LEGIBLE = 0.5
-X_HEIGHTS_IN_TALL = 1.45
-MOST_BLANKS = 3  # kinds of space in a font; more blank glyphs failed to be drawn
+JOINED_LEGIBLE = 0.5  # or of an Arabic or Devanagari one
+LEAST_JOINED = 12  # glyphs for that; a few blots look like some letters of those
+X_HEIGHTS_IN_TALL = 1.45  # in a text face
 
 
 @dataclass(frozen=True, eq=False)
 class ShapeScores:
     text: CodedText
-    is_drawn: Array
-    is_blank: Array
-    nats: Floats
-    """(codes, classes): log-likelihoods, below the likeliest. All 0 for a glyph not drawn."""
 
-    @classmethod
-    def of(cls, text: CodedText) -> Self:
-        is_drawn, is_blank = np.zeros((2, len(text.codes)), bool)
+    @cached_property
+    def nats(self) -> Floats:
+        """(codes, classes): log-likelihoods, below the likeliest. All 0 for a glyph not drawn."""
+        text = self.text
         nats = np.zeros((len(text.codes), len(network().classes)), np.float32)
-        if text.pictures is not None:
-            is_drawn[:] = text.pictures.any(axis=(1, 2))
-            for font, own in text.fonts.items():
-                traits, drawn = text.traits[font], own[is_drawn[own]]
-                if len(drawn):
-                    nats[drawn] = _classified(text.pictures[drawn], traits.has_own_scale)
-                # In an invisible font, as under a scan, a blank glyph is no space.
-                most = min(max(len(drawn), 1), MOST_BLANKS) * (not traits.is_substituted)
-                is_blank[own] = ~is_drawn[own] & (len(own) - len(drawn) <= most)
-        return cls(text, is_drawn, is_blank, nats)
+        for font, own in text.fonts.items():
+            if text.pictures is not None and len(drawn := own[text.is_drawn[own]]):
+                nats[drawn] = _classified(text.pictures[drawn], text.traits[font].has_own_scale)
+        return nats
 
     def likelihood(self, code: int, text: str) -> float:
         """Of ``text`` or of what passes for it, such as its capital."""
@@ -64,8 +55,8 @@ class ShapeScores:
 
     def suits(self, code: int, text: str | None) -> bool:
         if not text or text == " ":
-            return bool(text) and not self.is_drawn[code]
-        return bool(self.is_drawn[code]) and self.likelihood(code, text) > SUITS
+            return bool(text) and not self.text.is_drawn[code]
+        return bool(self.text.is_drawn[code]) and self.likelihood(code, text) > SUITS
 
     @cached_property
     def scripts(self) -> Floats:
@@ -81,23 +72,23 @@ class ShapeScores:
     def is_plain(self) -> Array:
         """Whether each glyph is clearly a known character, and of its words' script."""
         is_clear = entr(self._posteriors).sum(axis=1) < PLAIN_ENTROPY
-        is_known = self._alone[:, -3:].sum(axis=1) < PLAIN_OTHER
+        is_known = np.maximum(self._alone, self._posteriors)[:, -3:].sum(axis=1) < PLAIN_OTHER
         belongs = (self.scripts * self._by_script).sum(axis=1) > PLAIN_SCRIPT
-        return np.asarray(self.is_drawn & is_clear & is_known & belongs)
+        return np.asarray(self.text.is_drawn & is_clear & is_known & belongs)
 
     def are_legible(self, codes: Ints) -> bool:
-        drawn = codes[self.is_drawn[codes]]
-        least = JOINED_LEGIBLE if self.are_joined(codes) else LEGIBLE
+        drawn = codes[self.text.is_drawn[codes]]
+        least = JOINED_LEGIBLE if len(drawn) >= LEAST_JOINED and self.are_joined(codes) else LEGIBLE
         return len(drawn) > 0 and bool(self.is_plain[drawn].mean() >= least)
 
     def are_joined(self, codes: Ints) -> bool:
         """Whether most are Arabic or Devanagari, whose fonts have forms that are not known."""
-        drawn = codes[self.is_drawn[codes]]
+        drawn = codes[self.text.is_drawn[codes]]
         is_joined = repertoire().scripts[self.nats[drawn].argmax(axis=1)] >= len(ALPHABETS)
         return bool(2 * is_joined.sum() > len(drawn))
 
     def are_east_asian(self, codes: Ints) -> bool:
-        drawn = codes[self.is_drawn[codes]]
+        drawn = codes[self.text.is_drawn[codes]]
         is_han = self.nats[drawn].argmax(axis=1) == repertoire().columns[HAN]
         return bool(2 * is_han.sum() > len(drawn))
 
@@ -108,11 +99,12 @@ class ShapeScores:
 
     @cached_property
     def _by_script(self) -> Floats:
-        """(codes, SCRIPTS): the probability that each glyph could be in a word of each."""
+        """(codes, SCRIPTS): how well each glyph would suit a word of each, from 0 to 1."""
         scripts = repertoire().scripts[:, None]
         found = self._alone @ ((scripts == np.arange(len(SCRIPTS))) | (scripts == NO_SCRIPT))
+        found = (found / LIKELY).clip(max=1)
         for at, code in enumerate(self.text.codes):
-            if not self.is_drawn[at] or self.suits(at, code.mapped):
+            if not self.text.is_drawn[at] or self.suits(at, code.mapped):
                 script = script_number(code.mapped)
                 found[at] = (np.arange(len(SCRIPTS)) == script) | (script == NO_SCRIPT)
         return np.asarray(found)

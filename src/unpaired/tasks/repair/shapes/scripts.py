@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from unpaired.core.arrays import Floats
+from unpaired.core.arrays import Floats, Ints
 from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.shapes.repertoire import SCRIPTS
 
@@ -18,9 +18,9 @@ def script_shares(text: CodedText, chances: Floats) -> Floats:
     ``chances`` is what each glyph's own shape does. Each font is a mixture of scripts, whose
     weights lean on those of the document, and each word is of one.
     """
-    font = np.unique([code.font for code in text.codes], return_inverse=True)[1]
+    font = text.font_numbers
     own = np.log(chances + STRAY)[text.symbols]
-    whole = _summed(text.tokens.words, own)[text.tokens.words]
+    whole = _summed(text.words, own)[text.words]
     weights = np.tile(HEAD_START, (font.max() + 1, 1))
     for _ in range(ROUNDS):
         posteriors = softmax(whole + np.log(weights)[font[text.symbols]], axis=1)
@@ -31,5 +31,5 @@ def script_shares(text: CodedText, chances: Floats) -> Floats:
     return np.asarray(_summed(text.symbols, by_others) / text.counts[:, None])
 
 
-def _summed(groups: np.ndarray, rows: Floats) -> Floats:
+def _summed(groups: Ints, rows: Floats) -> Floats:
     return np.column_stack([np.bincount(groups, column) for column in rows.T])
