@@ -1,6 +1,6 @@
 """Repairing a folder of ordinary PDFs: the harm done, the garbled ones repaired, and the time.
 
-    python benchmarks/real_pdfs.py [harm] [speed] [--out DIR]
+    python benchmarks/real_pdfs.py [harm] [scrambled] [speed] [--out DIR]
 
 It needs poppler-utils. garbled.tsv lists the files that pdftotext garbles, each with some of its
 true text where that could be made out. The list is model-labelled, from pictures of the pages; for
@@ -10,15 +10,20 @@ a font that is not embedded there is no picture, and the text is that of the usu
 import argparse
 import csv
 import json
+import logging
 import re
 import resource
 import subprocess
 import sys
 import tempfile
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
+import unpaired as up
+from producers import broken
+from repair import mistakes, read
+from typesetting import Flaws
 from workloads import data_folder, held_out_prose
 
 PDFMINER = """
@@ -51,9 +56,13 @@ def squeezed(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def harm(folder: Path, out: Path) -> None:
+def garbled_files() -> dict[str, dict[str, str]]:
     with Path(__file__).with_name("garbled.tsv").open(encoding="utf-8") as file:
-        garbled = {row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
+        return {row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
+
+
+def harm(folder: Path, out: Path) -> None:
+    garbled = garbled_files()
     command = [sys.executable, "-m", "unpaired", "repair", folder, "-o", out, "--jobs", "1"]
     lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
     english, counts = words_of(held_out_prose("en")), Counter[str]()
@@ -94,6 +103,34 @@ def harm(folder: Path, out: Path) -> None:
         print(f"{number:4} {what}")
 
 
+def scrambled(folder: Path, out: Path) -> None:
+    """The sound files with their maps shuffled: real typefaces, whose true text is known."""
+    totals, source, target = defaultdict(Counter), out / "in.pdf", out / "out.pdf"
+    for path in sorted(path for path in folder.glob("*.pdf") if path.stem not in garbled_files()):
+        try:
+            source.write_bytes(broken(path.read_bytes(), Flaws(map="scrambled", stripped=False), 0))
+        except Exception:  # a file or a map that pypdf cannot take apart
+            continue
+        truth = squeezed(read(path.read_bytes()))
+        if 2 * mistakes(squeezed(read(source.read_bytes())), truth).total() <= len(truth):
+            continue
+        verdict = up.repair_pdf(source, target, jobs=1).verdict
+        wrong = mistakes(squeezed(read(target.read_bytes())), truth)
+        marked = sum(n for (_, found), n in wrong.items() if found == "�")
+        is_bad = wrong.total() > 0.05 * len(truth)
+        totals[verdict].update(
+            {"files": 1, "under 95% right": int(is_bad), "characters": len(truth)}
+            | {"marked": marked, "otherwise wrong": wrong.total() - marked}
+        )
+        if is_bad or wrong.total() > marked:
+            worst = " ".join(f"{a}>{b}:{n}" for (a, b), n in wrong.most_common(4))
+            print(
+                f"{path.stem}: {verdict}, {wrong.total()} of {len(truth)} wrong {worst}", flush=True
+            )
+    for verdict, total in totals.items():
+        print(verdict, dict(total))
+
+
 def cpu_seconds(*command: object) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     subprocess.run([sys.executable, *map(str, command)], capture_output=True, check=True)
@@ -110,9 +147,10 @@ def speed(folder: Path, _: Path) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["harm", "speed"])
+    parser.add_argument("parts", nargs="*", default=["harm", "scrambled", "speed"])
     parser.add_argument("--out", type=Path, help="keep the repaired files here")
     arguments = parser.parse_args()
+    logging.disable()
     with tempfile.TemporaryDirectory() as scratch:
         for part in arguments.parts:
             globals()[part](data_folder() / "pdf/ordinary", arguments.out or Path(scratch))

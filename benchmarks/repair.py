@@ -202,7 +202,7 @@ def read(pdf: bytes) -> str:
     """By pdftotext, with each joining form of Arabic as its letter, and no direction marks."""
     text = subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True).stdout
     forms = {c: unicodedata.normalize("NFKC", chr(c)) for c in range(0xFB50, 0xFEFD)}
-    return text.decode().translate(forms | dict.fromkeys(range(0x202A, 0x202F)))
+    return text.decode(errors="replace").translate(forms | dict.fromkeys(range(0x202A, 0x202F)))
 
 
 def languages(arguments: argparse.Namespace) -> None:

@@ -84,6 +84,13 @@ def test_a_map_that_is_wrong_in_its_digits_alone_is_repaired(digits):
     assert "1907, 2345 and 68" in up.repair_pdf("in.pdf").text
 
 
+def test_a_font_of_numbers_whose_map_is_shuffled_is_repaired():
+    numbers = "12,908 3,450.67 70,112"
+    wrong = dict(zip("0123456789,.", "7,52.0948163", strict=True))
+    remapped("/F0", wrong, [[(0, numbers)]], FONTS[:1])
+    assert up.repair_pdf("in.pdf", prior="en").text.strip() == numbers
+
+
 def test_a_number_in_a_font_of_its_own_is_read():
     make(lines=[*LINES[1:9], [(0, "The sum was "), (1, "$1,100")], *LINES[11:]])
     result = up.repair_pdf("in.pdf", "out.pdf")

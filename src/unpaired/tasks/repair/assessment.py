@@ -14,8 +14,8 @@ from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.diagnosis import LEAST_CIPHER, UNLIKE, Diagnosis
 from unpaired.tasks.repair.evidence.scene import Reading, loosely
 from unpaired.tasks.repair.fit import SOME_FIT, fit_of
-from unpaired.tasks.repair.shapes.network import HAN, SIGN
-from unpaired.tasks.repair.shapes.repertoire import has_specimen
+from unpaired.tasks.repair.shapes.network import HAN
+from unpaired.tasks.repair.shapes.repertoire import ALPHABETS, SCRIPTS, has_specimen
 from unpaired.tasks.repair.shapes.scores import ShapeScores
 from unpaired.tasks.repair.solving import Solution
 
@@ -104,8 +104,7 @@ class Assessment:
             return new == old if new else guess == old and self.shapes.suits(code, old)
         if new:
             return new == old or (loosely(new) == loosely(old) and not new.isdecimal())
-        is_unlike = has_specimen(old) and self.shapes.likelihood(code, old) < UNLIKE
-        return guess == old or not (is_unlike and self.shapes.is_plain[code])
+        return guess == old or not has_specimen(old) or self.shapes.likelihood(code, old) > UNLIKE
 
     def _status(self, font: str) -> Status:
         own, faults = self.text.fonts[font], self.faults[font]
@@ -130,11 +129,10 @@ class Assessment:
             return False  # a bullet or a box, however like a letter
         has_words = self.diagnosis.has_words(own)
         if has_words and not self.shapes.are_legible(own):
-            return set(shapes) != {SIGN} or self.diagnosis.is_long(own)
+            return True
         plain = [self.shapes.best[at] for at in drawn if self.shapes.is_plain[at]]
-        letters = shapes.count(HAN) + sum(
-            text[0].isalnum() and (has_words or script_of(text) != "GREEK") for text in plain
-        )
+        scripts = set(SCRIPTS) - (set() if has_words else {"GREEK"})
+        letters = shapes.count(HAN) + sum(t.isdecimal() or script_of(t) in scripts for t in plain)
         is_punctuation = all(self.reading.texts[at] in _PUNCTUATION for at in drawn)
         return bool(letters >= TEXT_SHARE * len(drawn)) or is_punctuation
 
@@ -153,7 +151,9 @@ class Assessment:
         own = self.text.fonts[font]
         if font in self.solution.tabled or self.text.is_blank[self.faults[font]].all():
             return True
-        return self.shapes.are_legible(own) and not self.shapes.are_joined(own)
+        scripts = [script_of(self.reading.guesses[at]) for at in own]
+        is_alphabet = 2 * sum(script in ALPHABETS for script in scripts) >= sum(map(bool, scripts))
+        return is_alphabet and self.shapes.are_legible(own)
 
     def _is_given(self, font: str) -> bool:
         faults = self.faults[font]

@@ -100,8 +100,11 @@ class Diagnosis:
             return Doubts(own, 0) if is_wrong else Doubts(missing)
         are_several = len(belied) >= SEVERAL
         if agreement < DISCREDITED and (are_several or self.text.run_lengths[own].max() > 1):
-            return Doubts(missing) if self._outreads_shapes(present) else Doubts(own, agreement)
+            return Doubts(missing) if self._are_blots(own) else Doubts(own, agreement)
         odd = unsuited if are_several else self._odd_ones(unsuited)
+        if belied:  # or else a blank glyph with a letter's entry has only lost its outline
+            blanks = present[self.text.is_blank[present]].tolist()
+            odd = odd + [at for at in blanks if (self.mapped[at] or "").isalnum()]
         return Doubts(np.union1d(missing, odd).astype(int), agreement)
 
     def _is_credible_illegible(self, present: Ints, drawn: Ints, unsuited: list[int]) -> bool:
@@ -120,18 +123,14 @@ class Diagnosis:
         )
         return self._reads_as_language(present, GOOD_FIT if is_foreign else SOME_FIT)
 
-    def _outreads_shapes(self, present: Ints) -> bool:
-        """Whether the map gives language and the glyphs do not, as where they are shadows."""
-        if not self.has_words(present) or (fit := self.fit(self.mapped, present)) < SOME_FIT:
-            return False
-        drawn = present[self.text.is_drawn[present]]
+    def _are_blots(self, own: Ints) -> bool:
+        """Whether the map gives words though the glyphs are no letters, as a shadow's are not."""
+        drawn = own[self.text.is_drawn[own]]
         shapes = (self.shapes.best[at] for at in drawn)
         letters = sum(shape.isdecimal() or script_of(shape) in ALPHABETS for shape in shapes)
-        if 2 * letters >= len(drawn) and fit < GOOD_FIT:
-            return False  # a word of garbage may fit that well by chance
-        pairs = zip(self.shapes.best, self.text.is_drawn, strict=True)
-        by_shape = [(s if has_specimen(s) else None) if is_drawn else " " for s, is_drawn in pairs]
-        return self.fit(by_shape, present) < fit - SOME_FIT
+        if 2 * letters >= len(drawn) or self.shapes.are_joined(own) or not self.has_words(own):
+            return False
+        return self.fit(self.mapped, own) >= SOME_FIT
 
     def _is_garbled_han(self, drawn: Ints) -> bool:
         if self.text.pictures is None or not self.shapes.are_east_asian(drawn):
@@ -160,7 +159,7 @@ class Diagnosis:
             return False
         return text == " " or has_specimen(text) or self.shapes.likelihood(code, text) < UNLIKE
 
-    def _odd_ones(self, unsuited: Sequence[int]) -> Ints:
+    def _odd_ones(self, unsuited: Sequence[int]) -> list[int]:
         """In a font whose map is mostly right, the entries that may yet be wrong."""
 
         def is_odd(code: int) -> bool:
@@ -175,7 +174,7 @@ class Diagnosis:
             is_letter = len(text) == 1 and text.isalpha() and not "\ufb00" <= text <= "\ufb06"
             return is_letter and (shape.isdecimal() or len(shape) > 1) and self._is_belied(code)
 
-        return np.array([at for at in unsuited if self.shapes.is_plain[at] and is_odd(at)], int)
+        return [at for at in unsuited if self.shapes.is_plain[at] and is_odd(at)]
 
     def _is_credible_unseen(self, font: str, present: Ints) -> bool:
         """Of the map of a font that has no pictures, which only its text can speak against."""
@@ -186,6 +185,10 @@ class Diagnosis:
             drawn[at] = self.text.own_text(self.text.codes[at])
         same = sum(drawn[at] == self.mapped[at] for at in present)
         if 2 * same < sum(drawn[at] is not None for at in present) and self.has_words(present):
+            # Such a map may rightly give signs, or another script. It cannot give other ASCII.
+            is_ascii = 2 * sum((self.mapped[at] or "").isascii() for at in present) > len(present)
+            if is_ascii and not self.text.traits[font].is_composite:
+                return False
             return self.fit(drawn, present) < self.fit(self.mapped, present) + BETTER_FIT
         texts, counts = [self.mapped[at] or "" for at in present], self.text.counts[present]
         latin = counts[[script_of(text) == "LATIN" for text in texts]].sum()

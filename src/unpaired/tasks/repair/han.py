@@ -15,6 +15,8 @@ _FIRST_LEVELS = {"gb2312": 0xD800, "big5": 0xC680, "euc_jp": 0xD000}
 # from the root of its place among them, to within 0.25.
 _BIG5_START, _SLOPE, _INTERCEPT = 0xA440, 2.34, 1.69
 WRONG_STROKES = 0.8  # the median error past which the glyphs are of other characters
+MANY = 16  # glyphs, which are enough to ask for a correlation between the two
+RELATED = 0.4  # sound fonts have about 0.9
 
 
 def is_garbage(texts: Sequence[str | None], pictures: Array) -> bool:
@@ -24,13 +26,14 @@ def is_garbage(texts: Sequence[str | None], pictures: Array) -> bool:
     common = {text for text, _ in han if any(_place(text, codec) for codec in _FIRST_LEVELS)}
     if len(han) >= LEAST and len(common) < COMMON * len(han):
         return True
-    span = _FIRST_LEVELS["big5"] - _BIG5_START
-    errors = [
-        abs(_edges(picture) - _INTERCEPT - _SLOPE * np.sqrt((place - _BIG5_START) / span))
-        for text, picture in han
-        if (place := _place(text, "big5")) >= _BIG5_START
-    ]
-    return len(errors) >= LEAST and bool(np.median(errors) > WRONG_STROKES)
+    sorted_ones = [(place, p) for text, p in han if (place := _place(text, "big5")) >= _BIG5_START]
+    if len(sorted_ones) < LEAST:
+        return False
+    places = np.array([place for place, _ in sorted_ones]) - _BIG5_START
+    expected = _INTERCEPT + _SLOPE * np.sqrt(places / (_FIRST_LEVELS["big5"] - _BIG5_START))
+    edges = np.array([_edges(picture) for _, picture in sorted_ones])
+    is_unrelated = len(edges) >= MANY and np.corrcoef(edges, expected)[0, 1] < RELATED
+    return bool(is_unrelated or np.median(np.abs(edges - expected)) > WRONG_STROKES)
 
 
 def _is_han(text: str) -> bool:

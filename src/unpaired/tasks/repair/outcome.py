@@ -115,6 +115,8 @@ class Outcome(Assessment):
         code, traits = self.text.codes[at], self.text.traits[self.text.codes[at].font]
         if code.mapped or self._guess_at(at) or traits.is_substituted or not traits.takes_map:
             return False
+        if not self.text.shown_counts[at]:
+            return False
         # The code of a simple font, such as one of ornate initials, may well be its letter's.
         is_wrong = traits.is_composite or not meaningful(code.extracted)
         return is_wrong and not self.diagnosis.is_long(self.text.fonts[code.font])

@@ -17,7 +17,7 @@ from unpaired.tasks.repair.fit import SOME_FIT, likeliest
 from unpaired.tasks.repair.inference import infer
 from unpaired.tasks.repair.shapes.repertoire import has_specimen
 
-NO_WIDTH = "\u200c"  # a blank glyph of no width keeps letters from joining
+NO_WIDTH = "\u200c"  # in a joined script, a blank glyph of no width keeps letters apart
 MOST_CIPHER = 256  # different codes; a font with more is of no alphabet
 
 
@@ -40,7 +40,8 @@ def solve(
         for code, is_suspect in zip(text.codes, diagnosis.is_suspect, strict=True)
     ]
     for at in np.flatnonzero(diagnosis.is_suspect & text.is_blank).tolist():
-        labels[at] = " " if text.codes[at].has_width else NO_WIDTH
+        is_joined = shapes.are_joined(text.fonts[text.codes[at].font])
+        labels[at] = NO_WIDTH if is_joined and not text.codes[at].has_width else " "
     for at, name in given.items():
         labels[at] = name
     legible, opaque, unread, tabled = list[int](), list[int](), list[int](), set[str]()
@@ -96,7 +97,7 @@ def _are_tabled(diagnosis: Diagnosis, font: str, codes: list[int]) -> bool:
         return False
     if text.pictures is not None and not text.traits[font].is_substituted:
         return not han.is_garbage(list(said.values()), text.pictures[list(said)])
-    if not diagnosis.has_words(own := np.array(codes)):
+    if not (diagnosis.has_words(own := np.array(codes)) and text.traits[font].is_composite):
         return True
     # The font is not there to be asked, and its codes may be characters after all.
     tables = [said.get(at) for at in range(len(text.codes))]

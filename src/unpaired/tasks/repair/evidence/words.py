@@ -29,12 +29,18 @@ class _Neighbours:
         is_mark = np.array([bool(guess) and not guess.isalnum() for guess in self.guesses])
         places = ~is_mark[scene.tokens.symbols]
         self.symbols, self.words = scene.tokens.symbols[places], scene.tokens.words[places]
+        self._touches = np.diff(np.flatnonzero(places), prepend=-2) == 1
 
     def are(self, kind: Callable[[str], bool]) -> Array:
         return np.asarray(np.array(list(map(kind, self.guesses)))[self.symbols])
 
     def before(self, holds: Array) -> Array:
         return np.asarray(np.roll(holds, 1) & (np.diff(self.words, prepend=-1) == 0))
+
+    def beside(self, holds: Array) -> Array:
+        """With no mark between."""
+        is_before = self.before(holds) & self._touches
+        return np.asarray(is_before | (self.after(holds) & np.roll(self._touches, -1)))
 
     def after(self, holds: Array) -> Array:
         return np.asarray(np.roll(holds, -1) & (np.diff(self.words, append=-1) == 0))
@@ -53,7 +59,7 @@ def numbers(scene: Scene) -> Floats:
     """A glyph among digits is no letter, and one among letters is seldom a digit."""
     text, options = _Neighbours(scene), np.array(scene.options)
     is_letter = text.are(lambda guess: guess.isalpha() and guess not in LIKE_DIGITS)
-    by_letter = text.before(is_letter) | text.after(is_letter)
+    by_letter = text.beside(is_letter)
     # Each stretch of a word that has no such letter may be a number.
     stretch = np.cumsum(~text.before(~is_letter) | is_letter)
     is_digit = text.are(str.isdecimal)
@@ -63,10 +69,12 @@ def numbers(scene: Scene) -> Floats:
     in_long_number = in_number & (np.bincount(stretch)[stretch] >= LEAST_NUMBER)
     is_long = np.bincount(text.symbols, in_long_number, len(text.guesses))[scene.open, None] > 0
     in_word = by_letter & (np.bincount(text.words, is_digit)[text.words] == is_digit)
+    is_lone = np.bincount(text.symbols, text.beside(text.are(str.isalpha)), len(text.guesses)) == 0
     is_numeral = (text.mostly(in_number) & is_long) | _in_font_of_digits(scene)
     return np.asarray(
         ODD * (text.mostly(in_number) & np.char.isalpha(options))
         + IN_NUMBER * (is_numeral & np.isin(options, list(LIKE_DIGITS)))
+        + ODD * (is_lone[scene.open, None] & (options == "l"))  # unlike I and O, it is no word
         + ODD * (text.mostly(in_word) & np.char.isdecimal(options))
     )
 
@@ -85,11 +93,10 @@ def case(scene: Scene) -> Floats:
     """A capital seldom follows a small letter, nor does a small one stand between capitals."""
     text, options = _Neighbours(scene), np.array(scene.options)
     is_capital = text.are(str.isupper)
-    in_capitals = text.before(is_capital) & (
-        text.after(is_capital) | text.before(text.before(is_capital))
-    )
+    after_capital, after_small = text.before(is_capital), text.before(text.are(str.islower))
+    in_capitals = after_capital & (text.after(is_capital) | text.before(after_capital))
     return np.asarray(
-        ODD * (text.mostly(text.before(text.are(str.islower)), OFTEN) & np.char.isupper(options))
+        ODD * (text.mostly(after_small, OFTEN) & np.char.isupper(options))
         + ODD * (text.mostly(in_capitals) & np.char.islower(options))
     )
 

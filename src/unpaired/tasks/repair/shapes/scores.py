@@ -27,7 +27,7 @@ PLAIN_SCRIPT = 0.2  # the least by which it must suit the script of its words
 LIKELY = 0.05  # past this a glyph does not favour one script over another: 3 is no sign of Russian
 LEGIBLE = 0.7  # of a font's glyphs are plain, if it is ordinary type
 JOINED_LEGIBLE = 0.5  # or of an Arabic or Devanagari one
-LEAST_JOINED = 12  # glyphs for that; a few blots look like some letters of those
+LEAST_JOINED = 6  # glyphs, as a few blots look like letters of those
 X_HEIGHTS_IN_TALL = 1.45  # in a text face
 
 
@@ -78,14 +78,14 @@ class ShapeScores:
 
     def are_legible(self, codes: Ints) -> bool:
         drawn = codes[self.text.is_drawn[codes]]
-        least = JOINED_LEGIBLE if len(drawn) >= LEAST_JOINED and self.are_joined(codes) else LEGIBLE
+        least = JOINED_LEGIBLE if self.are_joined(codes) else LEGIBLE
         return len(drawn) > 0 and bool(self.is_plain[drawn].mean() >= least)
 
     def are_joined(self, codes: Ints) -> bool:
         """Whether most are Arabic or Devanagari, whose fonts have forms that are not known."""
         drawn = codes[self.text.is_drawn[codes]]
         is_joined = repertoire().scripts[self.nats[drawn].argmax(axis=1)] >= len(ALPHABETS)
-        return bool(2 * is_joined.sum() > len(drawn))
+        return len(drawn) >= LEAST_JOINED and bool(2 * is_joined.sum() > len(drawn))
 
     def are_east_asian(self, codes: Ints) -> bool:
         drawn = codes[self.text.is_drawn[codes]]
