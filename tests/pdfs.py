@@ -31,7 +31,7 @@ def make(kind="cid", flaws=None, fonts=FONTS, lines=LINES):
 
 
 def edited(change, pdf=None):
-    writer = PdfWriter(clone_from=io.BytesIO(pdf or make(lines=LINES[:9])))
+    writer = PdfWriter(clone_from=io.BytesIO(pdf or make(lines=LINES[:3])))
     change(writer)
     writer.write("in.pdf")
     return Path("in.pdf").read_bytes()

@@ -14,8 +14,8 @@ from unpaired.tasks.repair import batch
 @pytest.fixture(autouse=True)
 def files(folder):
     Path("in/deep").mkdir(parents=True)
-    Path("in/deep/broken.PDF").write_bytes(make(lines=LINES[:9]))
-    Path("in/sound.pdf").write_bytes(make(flaws=[Flaws(map="sound")] * 3, lines=LINES[:9]))
+    Path("in/deep/broken.PDF").write_bytes(make(lines=LINES[:3]))
+    Path("in/sound.pdf").write_bytes(make(flaws=[Flaws(map="sound")] * 3, lines=LINES[:3]))
     Path("in/bad.pdf").write_text("<html>Not found</html>")
     Path("in/notes.txt").write_text("No PDF")
 

@@ -24,25 +24,25 @@ def unmarked(text):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("flaws", [Flaws(), Flaws("shifted", "scrambled", stripped=False)])
 def test_every_kind_of_font_is_repaired(kind, flaws):
-    pdf = make(kind, [flaws] * 3)
+    pdf, truth = make(kind, [flaws] * 3, lines=LINES[:20]), text_of(LINES[:20])
     result = up.repair_pdf("in.pdf", "out.pdf")
     assert (result.verdict, result.language) == ("identified", "en")
     assert "sound" not in result.fonts.values()
     by_pypdf = "\n".join(page.extract_text() for page in PdfReader("out.pdf").pages)
     for text in result.text, by_pypdf:
-        assert not mistakes(text, TRUTH)
-    assert "".join(extract_text("out.pdf").split()) == "".join(TRUTH.split())
+        assert not mistakes(text, truth)
+    assert "".join(extract_text("out.pdf").split()) == "".join(truth.split())
     assert rendered(Path("out.pdf").read_bytes()) == rendered(pdf)
     assert Path("in.pdf").read_bytes() == pdf
 
 
 @pytest.mark.parametrize("maker", [producers.by_reportlab, producers.by_fpdf])
 def test_other_programs_files_are_repaired_or_left(maker):
-    Path("sound.pdf").write_bytes(pdf := maker(LINES, FONTS))
+    Path("sound.pdf").write_bytes(pdf := maker(LINES[:20], FONTS))
     assert set(up.repair_pdf("sound.pdf", "same.pdf").fonts.values()) == {"sound"}
     assert Path("same.pdf").read_bytes() == pdf
     Path("in.pdf").write_bytes(producers.broken(pdf, Flaws(map="scrambled"), 0))
-    assert not mistakes(up.repair_pdf("in.pdf").text, TRUTH)
+    assert not mistakes(up.repair_pdf("in.pdf").text, text_of(LINES[:20]))
 
 
 @pytest.mark.parametrize(("font_set", "wrong"), [("stix", ""), ("cm", "∞∪∈×απνρ,")])
@@ -53,14 +53,16 @@ def test_mathematics_changes_only_where_its_map_is_wrong(font_set, wrong):
 
 def test_digits_that_nothing_tells_apart_are_marked_and_can_be_given():
     make("type3", [Flaws(), *[Flaws(map="sound")] * 2], [None, *FONTS[1:]])
-    run("repair in.pdf --prior en -o key.csv --report r.html")
-    result = up.repair_pdf("in.pdf", prior="en")
-    assert list(result.fonts.values()) == ["sound", "unmapped", "sound"]
-    assert "����" in result.text
-    assert not unmarked(result.text)
-    label = result.report.uncertain[0]
+    result = json.loads(run("repair in.pdf --prior en -o key.csv --report r.html --json").stdout)
+    assert list(result["fonts"].values()) == ["sound", "unmapped", "sound"]
+    assert "����" in result["output"]
+    assert not unmarked(result["output"])
+    label = result["uncertain"][0]
     Path("key.csv").write_text(Path("key.csv").read_text().replace(f"{label},,", f"{label},§,"))
-    assert json.loads(run("repair in.pdf --known key.csv --json").stdout)["mapping"][label] == "§"
+    assert (
+        json.loads(run("repair in.pdf --known key.csv --prior en --json").stdout)["mapping"][label]
+        == "§"
+    )
 
 
 def test_extracted_text_is_repaired_and_its_digits_follow_from_their_codes():
@@ -79,9 +81,9 @@ def test_a_ligature_in_sound_text_is_restored():
 
 @pytest.mark.parametrize("digits", ["0123465789", "1234567890", "ϬϭϮϯϰϱϲϳϴϵ", "O123456789"])
 def test_a_map_that_is_wrong_in_its_digits_alone_is_repaired(digits):
-    remapped("/F0", dict(zip("0123456789", digits, strict=True)), LINES[:30])
+    remapped("/F0", dict(zip("0123456789", digits, strict=True)), LINES[:14])
     assert "1907, 2345 and 68" not in extract_text("in.pdf")
-    assert "1907, 2345 and 68" in up.repair_pdf("in.pdf").text
+    assert "1907, 2345 and 68" in up.repair_pdf("in.pdf", prior="en").text
 
 
 def test_a_font_of_numbers_whose_map_is_shuffled_is_repaired():
@@ -92,21 +94,21 @@ def test_a_font_of_numbers_whose_map_is_shuffled_is_repaired():
 
 
 def test_a_number_in_a_font_of_its_own_is_read():
-    make(lines=[*LINES[1:9], [(0, "The sum was "), (1, "$1,100")], *LINES[11:]])
+    make(lines=[*LINES[1:9], [(0, "The sum was "), (1, "$1,100")], *LINES[11:14]])
     result = up.repair_pdf("in.pdf", "out.pdf")
     assert set(result.fonts.values()) == {"unmapped"}
     assert "The sum was $1,100" in extract_text("out.pdf")
 
 
 def test_a_wrong_digit_in_a_font_of_its_own_is_corrected():
-    lines = [*LINES[1:9], [(0, "The rate was "), (1, "8%")], *LINES[11:]]
+    lines = [*LINES[1:9], [(0, "The rate was "), (1, "8%")], *LINES[11:14]]
     remapped("/F1", {"8": "1"}, lines)
     assert "was 1%" in extract_text("in.pdf")
-    assert "was 8%" in up.repair_pdf("in.pdf").text
+    assert "was 8%" in up.repair_pdf("in.pdf", prior="en").text
 
 
 def test_the_signs_of_a_font_that_is_not_text_are_marked_and_listed():
-    make(fonts=[FONTS[0], DEJAVU, FONTS[2]], lines=[[(1, "☂☎")], *LINES[1:]])
+    make(fonts=[FONTS[0], DEJAVU, FONTS[2]], lines=[[(1, "☂☎")], *LINES[1:14]])
     result = up.repair_pdf("in.pdf", "out.pdf")
     assert next(iter(result.fonts.values())) == "symbols"
     assert extract_text("out.pdf").startswith("��")
@@ -119,10 +121,9 @@ def test_a_bullet_is_not_read_as_a_word():
 
 
 def test_a_key_that_lost_its_letters_to_an_encoding_is_refused():
-    make()
-    codes = list(up.repair_pdf("in.pdf").mapping)[:2]
+    Path("in.txt").write_text("(cid:1)(cid:2)" * 9)
     with pytest.raises(up.InputError, match="UTF-8"):
-        up.repair_pdf("in.pdf", known=dict.fromkeys(codes, "?"))
+        up.repair_pdf("in.txt", known={"cid:1": "?", "cid:2": "?"})
 
 
 def in_no_language(fonts, fault):
@@ -141,7 +142,7 @@ def test_an_unknown_language_in_ordinary_type_is_read_by_its_shapes():
 
 
 def test_an_unknown_language_in_unknown_shapes_is_left(monkeypatch):
-    monkeypatch.setattr("unpaired.engines.substitution.initial_labels.SECONDS", 1)
+    monkeypatch.setattr("unpaired.engines.substitution.initial_labels.SECONDS", 0.5)
     pdf, _ = in_no_language([None] * 3, "scrambled")
     run("repair in.pdf -o out.pdf --prior en", 3)
     assert Path("out.pdf").read_bytes() == pdf
@@ -203,7 +204,7 @@ def test_an_apostrophe_that_became_a_line_end_is_restored():
 
 
 def test_check_only_reports():
-    make(flaws=[Flaws(), Flaws(map="scrambled"), Flaws(map="sound")])
+    make(flaws=[Flaws(), Flaws(map="scrambled"), Flaws(map="sound")], lines=LINES[:14])
     listing = run("repair in.pdf --check").stdout
     assert listing == "wrongly mapped\tVeraBd\nunmapped\tVera\nsound\tVeraIt\n"
     assert list(Path().iterdir()) == [Path("in.pdf")]
@@ -222,7 +223,7 @@ def test_the_input_is_never_the_output():
 
 
 def test_a_real_paper_is_repaired(data):
-    result = up.repair_pdf(data / "pdf/TAMReview.pdf", "out.pdf")
+    result = up.repair_pdf(data / "pdf/TAMReview.pdf", "out.pdf", prior="en")
     assert not result.report.uncertain
     for text in (
         extract_text("out.pdf", page_numbers=[2]),

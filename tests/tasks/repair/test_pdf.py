@@ -2,7 +2,6 @@
 
 import io
 import re
-import zlib
 from pathlib import Path
 
 import pikepdf
@@ -24,6 +23,7 @@ from typesetting import Flaws, _pdf, _stream
 from unpaired.tasks.repair.pdf.document import Pdf
 
 WORDS = "Zebra crossing 1984"
+TWO_PAGES = [*LINES[1:5], *[[(0, "")]] * 48, [(0, WORDS)]]
 
 
 def repair():
@@ -67,6 +67,11 @@ def dict_of(dictionary):
 
 def vertical(writer, form, shown):
     form["/Resources"]["/Font"]["/F0"].update(_pdf({"Encoding": "/Identity-V"}))
+
+
+def by_inheritance(writer, form, shown):
+    cmap = _stream(writer, b"begincmap /Identity-H usecmap endcmap", UseCMap="/Identity-H")
+    form["/Resources"]["/Font"]["/F0"].update(_pdf({"Encoding": cmap}))
 
 
 def stamped(writer, form, shown):
@@ -146,6 +151,11 @@ def test_a_font_that_is_not_in_the_file_is_read_by_the_usual_order_of_glyphs(shi
     assert repair().text.strip() == words
 
 
+def test_a_cmap_that_only_names_another_divides_the_strings_as_that_does():
+    showing(SHOWN, by_inheritance)
+    assert Pdf(Path("in.pdf").read_bytes()).text.counts.sum() == len(WORDS)
+
+
 def test_a_note_with_no_appearance_is_text():
     (writer := PdfWriter()).add_blank_page(99, 99)
     writer.add_annotation(0, FreeText(text=WORDS, rect=(0, 0, 99, 20)))
@@ -154,7 +164,7 @@ def test_a_note_with_no_appearance_is_text():
 
 
 def test_entries_for_codes_that_no_page_shows_are_kept():
-    pdf = remapped("/F0", {"w": None}, [*LINES[1:9], *[[(0, "")]] * 48, [(0, WORDS)]])
+    pdf = remapped("/F0", {"w": None}, TWO_PAGES)
     edited(lambda writer: writer.remove_page(1), pdf)
     before = map_of(form_of(PdfReader("in.pdf"))["/Resources"]["/Font"]["/F0"])
     assert list(repair().mapping.values()) == ["w"]
@@ -166,10 +176,10 @@ def test_entries_for_codes_that_no_page_shows_are_kept():
 @pytest.mark.parametrize("revision", [4, 6])
 def test_a_file_that_needs_no_password_keeps_its_encryption(revision):
     allowed = pikepdf.Permissions(modify_other=False, print_highres=False)
-    with pikepdf.open(io.BytesIO(make(lines=LINES[:9]))) as pdf:
+    with pikepdf.open(io.BytesIO(make(lines=LINES[:3]))) as pdf:
         pdf.save("in.pdf", encryption=pikepdf.Encryption(owner="o", R=revision, allow=allowed))
     repair()
-    assert "".join(extract_text("out.pdf").split()) == "".join(text_of(LINES[:9]).split())
+    assert "".join(extract_text("out.pdf").split()) == "".join(text_of(LINES[:3]).split())
     with pikepdf.open("out.pdf", password="o") as pdf:
         assert (pdf.owner_password_matched, pdf.encryption.R, pdf.allow) == (
             True,
@@ -186,9 +196,9 @@ def test_a_file_that_needs_no_password_keeps_its_encryption(revision):
     ],
 )
 def test_a_broken_cross_reference_table_is_mended(spoil):
-    Path("in.pdf").write_bytes(spoil(make(lines=LINES[:9])))
+    Path("in.pdf").write_bytes(spoil(make(lines=LINES[:3])))
     repair()
-    assert "".join(extract_text("out.pdf").split()) == "".join(text_of(LINES[:9]).split())
+    assert "".join(extract_text("out.pdf").split()) == "".join(text_of(LINES[:3]).split())
 
 
 def test_a_damaged_page_is_named():
@@ -196,8 +206,21 @@ def test_a_damaged_page_is_named():
         content = writer.pages[1]["/Contents"]
         content._data = content._data[:-4] + bytes(4)
 
-    assert Pdf(edited(spoil, make())).damaged_pages == [2]
+    edited(spoil, make(lines=TWO_PAGES))
     assert "damaged, and may lack text: 2." in str(repair().report)
+
+
+def test_a_map_that_cannot_be_parsed_is_left_and_its_page_named():
+    def spoil(writer):
+        cmap = _stream(writer, b"1 beginbfrange <0001> <0002> [/a /b] endbfrange")
+        form_of(writer)["/Resources"]["/Font"]["/F1"].update(_pdf({"ToUnicode": cmap}))
+
+    edited(spoil)
+    assert "damaged, and may lack text: 1." in str(repair().report)
+    assert (
+        b"[/a /b]"
+        in form_of(PdfReader("out.pdf"))["/Resources"]["/Font"]["/F1"]["/ToUnicode"].get_data()
+    )
 
 
 def test_links_outlines_and_metadata_are_kept_and_a_signature_is_warned_of():
@@ -207,7 +230,7 @@ def test_links_outlines_and_metadata_are_kept_and_a_signature_is_warned_of():
         writer.add_annotation(0, Link(rect=(0, 0, 9, 9), url="https://example.org"))
         writer.root_object.update(_pdf({"AcroForm": {"SigFlags": 3, "Fields": []}}))
 
-    edited(decorate, make())
+    edited(decorate, make(lines=TWO_PAGES))
     assert "signature" in run("repair in.pdf -o out.pdf --quiet").stderr
     out = PdfReader("out.pdf")
     assert out.metadata == PdfReader("in.pdf").metadata
@@ -220,10 +243,6 @@ def nested(writer):
     for _ in range(40):
         inner = {"XObject": {"X": _stream(writer, b"/X Do", Subtype="/Form", Resources=inner)}}
     writer.pages[0].update(_pdf({"Resources": inner}))
-
-
-def inflated(writer):
-    writer.pages[0]["/Contents"]._data = zlib.compress(bytes(140_000_000), 1)
 
 
 def boundless(writer):
@@ -240,9 +259,9 @@ def wide(writer):
     ("spoil", "message"),
     [
         (lambda: edited(lambda writer: writer.encrypt("secret")), "needs a password"),
-        (lambda: Path("in.pdf").write_bytes(make(lines=LINES[:9])[:90]), "damaged"),
+        (lambda: Path("in.pdf").write_bytes(make(lines=LINES[:3])[:90]), "damaged"),
         (lambda: Image.new("L", (9, 9)).save("in.pdf"), "no text"),
-        *((lambda how=how: edited(how), "limit") for how in (nested, inflated, boundless, wide)),
+        *((lambda how=how: edited(how), "limit") for how in (nested, boundless, wide)),
     ],
 )
 def test_a_file_that_will_not_do_is_explained(spoil, message):

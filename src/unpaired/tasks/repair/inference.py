@@ -39,7 +39,7 @@ def infer(
         return reading
     scene = Scene(diagnosis, codes, _options(diagnosis, codes, language), language, fit, reading)
     for _ in range(MOST_ROUNDS if language else FIRST_ROUNDS):
-        scores = np.sum([source(scene) for source in SOURCES.values()], axis=0)
+        scores = sum((source(scene) for source in SOURCES.values()), scene.nothing())
         before, scene = scene.reading, replace(scene, reading=_decided(scene, scores))
         if scene.reading.guesses == before.guesses:
             is_whole = all(scene.reading.texts[at] for at in scene.rows)

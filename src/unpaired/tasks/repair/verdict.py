@@ -10,6 +10,10 @@ from unpaired.tasks.repair.fit import GOOD_FIT, SOME_FIT
 from unpaired.tasks.repair.outcome import Outcome
 
 ADVICE = "For another language, give a text in it as the --prior."
+BY_SHAPES = (
+    "The text is too short to tell its language, or is in none that is known. "
+    "It was read by its glyphs' shapes and its fonts' tables."
+)
 SHORT_I = "\u093f"  # of Devanagari
 FEW_DOUBTS = 0.02  # of the broken fonts' text may stay unread: its rare signs
 
@@ -32,9 +36,8 @@ def report_on(outcome: Outcome, notes: Iterable[Finding]) -> Report:
             evidence.append(Finding("identified", "No font needs repair."))
         return Report(evidence, uncertain=uncertain)
     marked = [at for at in unread if codes[at].font in outcome.repaired]
-    doubts = float(
-        outcome.text.shown_counts[marked].sum() / max(_size(outcome, outcome.repaired), 1)
-    )
+    size = max(_size(outcome, outcome.repaired), 1)
+    doubts = float(outcome.text.shown_counts[marked].sum() / size)
     evidence += _on_the_reading(outcome)
     if outcome.repaired:
         named = sum(text != DOUBT for text in outcome.entries.values())
@@ -50,27 +53,19 @@ def report_on(outcome: Outcome, notes: Iterable[Finding]) -> Report:
 
 def _on_the_reading(outcome: Outcome) -> Iterator[Finding]:
     language, lead = outcome.solution.language, outcome.solution.lead
-    is_vouched_for = lead is not None or any(
-        font in outcome.repaired for font in outcome.by_language
-    )
+    is_vouched_for = lead is not None or set(outcome.by_language) & set(outcome.repaired)
     if language and (is_vouched_for or (outcome.repaired and outcome.fit >= GOOD_FIT)):
         found = [language.judge(outcome.fit, GOOD_FIT, SOME_FIT, ADVICE)]
         found += [] if lead is None else [lead_finding(lead)]
         for finding in found:  # the failure of one font does not undo the rest
             is_softened = finding.allows == "not_identified" and outcome.repaired
             yield Finding("partial", finding.text) if is_softened else finding
-    elif outcome.repaired:
-        text = "The text is too short to tell its language, or is in none that is known."
-        yield Finding(
-            "identified", f"{text} It was read by its glyphs' shapes and its fonts' tables."
-        )
-    if any(
-        text == SHORT_I and outcome.text.shown_counts[at] for at, text in outcome.entries.items()
-    ):
-        yield Finding(
-            "partial",
-            f"The vowel sign {SHORT_I} is drawn before its consonant, and so is extracted there.",
-        )
+    elif outcome.repaired and not outcome.given:
+        yield Finding("identified", BY_SHAPES)
+    shown = (text for at, text in outcome.entries.items() if outcome.text.shown_counts[at])
+    if SHORT_I in shown:
+        text = f"The vowel sign {SHORT_I} is drawn before its consonant, and so is extracted there."
+        yield Finding("partial", text)
     if absent := [font for font in outcome.repaired if _is_drawn_by_map(outcome, font)]:
         text = "Not in the file, so a viewer that lacks them may now draw the repaired text"
         yield Finding("identified", f"{text}: {listed(absent)}.")
@@ -85,9 +80,7 @@ def _on_what_is_left(outcome: Outcome, doubtful: list[str]) -> Iterator[Finding]
             f"It was left as it is. {ADVICE}",
         )
     if left := [font for font in outcome.broken if font not in outcome.repaired]:
-        unread = text.shown_counts[
-            [at for at in outcome.listed if text.codes[at].font in left]
-        ].sum()
+        unread = sum(int(text.shown_counts[outcome.faults[font]].sum()) for font in left)
         is_slight = unread <= FEW_DOUBTS * total
         is_slight &= all(outcome.statuses[font] == "partly mapped" for font in left)
         yield Finding(

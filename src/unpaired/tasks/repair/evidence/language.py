@@ -83,9 +83,8 @@ def _in_places(scene: Scene, language: Language, fold: str) -> tuple[Floats, Int
     tried, columns, is_exact = _forms(scene.options, language, fold)
     sites = scorer.sites[np.isin(tokens.symbols[scorer.sites], scene.open)]
     evidence = np.pad(scorer.evidence(sites, tried)[scene.open], [(0, 0), (0, 1)])[:, columns]
-    return np.where(is_exact, evidence, np.minimum(evidence / 2, evidence)), scorer.contexts[
-        scene.open
-    ]
+    weakened = np.minimum(evidence / 2, evidence)
+    return np.where(is_exact, evidence, weakened), scorer.contexts[scene.open]
 
 
 @lru_cache(16)

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from unpaired.priors.folds import folded
 from unpaired.priors.language import Language
 from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.diagnosis import Diagnosis
+from unpaired.tasks.repair.shapes.repertoire import KEPT
 from unpaired.tasks.repair.shapes.scores import ShapeScores
 
 AGREES = 0.6  # the share of a font on which a source must agree with the rest
@@ -102,6 +103,7 @@ def spelled_out(text: str) -> str:
     return unicodedata.normalize("NFKC" if "\ufb00" <= text[:1] <= "\ufefc" else "NFC", text)
 
 
+@lru_cache(KEPT)
 def loosely(text: str) -> str:
     """Whatever its case, or its style of quote or dash. All digits are alike."""
     return folded([unicodedata.normalize("NFKC", text)])[0] or ""

@@ -22,6 +22,7 @@ LETTER_SPACE = 0.225  # ems of character spacing, which headings use for emphasi
 NEW_LINE = 0.6  # ems across the line: more than a superscript's rise
 OVERLAP = 1.0  # ems back along it: more than an accent goes
 CARRIAGE_RETURN = 4.0  # and more than a table's cells overlap
+PASSWORD = 1 << 13  # among a field's flags
 MOST_ERRORS = 1000  # operators of one stream that are skipped, before the rest of it is
 
 
@@ -32,23 +33,28 @@ class Document(playa.Document):
         super().__init__(data, space="default")
         self._by_number: dict[int, PdfFont] = {}
         self.pdf_fonts: dict[Font, PdfFont] = {}
-        self._missing = PdfFont({}, self)
+        self._undefined, self.unreadable = PdfFont({}, self), PdfFont({}, self)
         self.refusal: InputError | None = None
         """playa would swallow it, and go on with a blank font."""
 
     def get_font(self, objid: int = 0, spec: dict[str, Any] | None = None) -> Font:
         found = spec or self.get(objid)  # a graphics state gives only the object's number
-        font = self._missing
+        font = self._undefined
         if isinstance(found, dict) and isinstance(number := found.get(NUMBER), int):
             if number not in self._by_number:
-                self._by_number[number] = self._missing  # for playa's second try, if this fails
-                try:
-                    self._by_number[number] = PdfFont(found, self)
-                except InputError as error:
-                    self.refusal = error
+                self._by_number[number] = self._opened(found)
             font = self._by_number[number]
         self.pdf_fonts[font.metrics] = font
         return font.metrics
+
+    def _opened(self, spec: dict[str, Any]) -> PdfFont:
+        try:
+            return PdfFont(spec, self)
+        except InputError as error:
+            self.refusal = error
+        except Exception:  # playa raises whatever a damaged font leads it to
+            pass
+        return self.unreadable
 
 
 @dataclass
@@ -59,7 +65,7 @@ class Shown:
     """Before the first key, and after each."""
     spans: list[Span] = field(default_factory=list)
     damaged: set[int] = field(default_factory=set)
-    """The pages, counting from 1, that could not be read to their end."""
+    """The pages, counting from 1, of which some part could not be read."""
     _unpacked: Unpacked = field(default_factory=Unpacked)
     _forms: set[int | None] = field(default_factory=set)
     """Those already drawn on this page, whose text is not wanted twice."""
@@ -71,11 +77,16 @@ class Shown:
 
     def add_page(self, page: Page) -> None:
         self._forms.clear()
-        if not all([self._unpacked.add(stream) for stream in page.streams]):  # noqa: C419
+        try:
+            for stream in page.streams:
+                self._count(page, stream)
+            self._run(page, page, 0)
+            for note in entry(page.attrs, "Annots", list, []):
+                self._add_annotation(page, resolve1(note))
+        except (InputError, MemoryError):
+            raise
+        except Exception:  # which costs the other pages nothing
             self.damaged.add(page.page_idx + 1)
-        self._run(page, page, 0)
-        for note in entry(page.attrs, "Annots", list, []):
-            self._add_annotation(page, resolve1(note))
         self._end_line()
         self.separators[-1] += "\f"
 
@@ -91,12 +102,13 @@ class Shown:
                 self._add_form(page, drawn, 1)
                 if state not in ("", name_in(note, "AS")):  # it needs a map, but is not on show
                     self.spans.append(Span(start, len(self.keys), ""))
-        key = {"FreeText": "Contents", "Widget": "V"}.get(name_in(note, "Subtype"), "")
-        if "N" not in appearances and (
-            value := entry(note, key, bytes)
-        ):  # a viewer sets this itself
+        if "N" not in appearances and (value := _value_of(note)):
             self._end_line()
-            self.separators[-1] += "\n".join(decode_text(value).splitlines()) + "\n"
+            self.separators[-1] += "\n".join(value.splitlines()) + "\n"
+
+    def _count(self, page: Page, stream: ContentStream) -> None:
+        if not self._unpacked.add(stream):
+            self.damaged.add(page.page_idx + 1)
 
     def _end_line(self) -> None:
         if self._pen:
@@ -106,8 +118,7 @@ class Shown:
         within_limit(depth, limits.PDF_NESTING, "its forms nest", "print it to a new PDF")
         if form.stream.objid not in self._forms:
             self._forms.add(form.stream.objid)
-            if not self._unpacked.add(form.stream):
-                self.damaged.add(page.page_idx + 1)
+            self._count(page, form.stream)
             self._run(page, form, depth)
 
     def _run(self, page: Page, content: Page | XObjectObject, depth: int) -> None:
@@ -117,6 +128,8 @@ class Shown:
                 self._add_form(page, found, depth + 1)
             elif isinstance(found, TextObject) and found.gstate.font:
                 self._show(found)
+                if found.font is self.document.unreadable.metrics:
+                    self.damaged.add(page.page_idx + 1)
             elif (errors := errors + 1) > MOST_ERRORS:
                 self.damaged.add(page.page_idx + 1)
                 break
@@ -142,9 +155,8 @@ class Shown:
             elif codes := font.split(part):
                 if self._pen:
                     is_new_line |= gap < -CARRIAGE_RETURN
-                    self.separators[-1] = (
-                        "\n" if is_new_line else " " * (not -OVERLAP < gap <= SPACE)
-                    )
+                    is_apart = not -OVERLAP < gap <= SPACE
+                    self.separators[-1] = "\n" if is_new_line else " " * is_apart
                 self.keys += [(font, code) for code in codes]
                 self.separators += [" " * (spacing > LETTER_SPACE)] * len(codes)
                 self._pen, gap, is_new_line = (x, y), spacing, False
@@ -162,6 +174,12 @@ class Shown:
                 return
 
 
+def _value_of(note: Any) -> str:
+    """What a viewer shows for a note or a field that has no appearance of its own."""
+    key = {"FreeText": "Contents", "Widget": "V"}.get(name_in(note, "Subtype"), "")
+    return "" if entry(note, "Ff", int, 0) & PASSWORD else decode_text(entry(note, key, bytes, b""))
+
+
 def _objects_in(content: Page | XObjectObject) -> Iterator[Any]:
     """Its text and forms, and ``None`` for each faulty operator, which viewers skip too."""
     interpreter: Any = content.interp({TextObject, XObjectObject}, TEXT_OPERATORS)
@@ -174,8 +192,6 @@ def _objects_in(content: Page | XObjectObject) -> Iterator[Any]:
     while True:
         try:
             found = next(interpreter)
-            if isinstance(found, TextObject):
-                found.displacement  # noqa: B018, as it decodes the strings
         except StopIteration:
             return
         except MemoryError:

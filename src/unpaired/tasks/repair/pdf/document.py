@@ -83,11 +83,8 @@ class Pdf:
                 assert font.number is not None
                 assert font.code_size
                 merged = font.to_unicode | dict(texts)
-                fitting = {
-                    code: merged[code]
-                    for code in merged
-                    if code < 256**font.code_size and merged[code]
-                }
+                end = 256**font.code_size
+                fitting = {code: text for code, text in merged.items() if text and code < end}
                 cmap = self._original.make_stream(write_cmap(fitting, font.code_size))
                 self._dictionaries[font.number].ToUnicode = cmap
             if self._original.is_encrypted:  # it keeps its passwords and permissions

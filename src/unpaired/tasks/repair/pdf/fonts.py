@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 import playa
-from playa.cmapdb import IdentityCMap, get_unicode_map, parse_tounicode
+from playa.cmapdb import CMap, IdentityCMap, get_cmap, get_unicode_map, parse_tounicode
 from playa.encodingdb import get_encoding
 from playa.font import CIDFont, Font, SimpleFont, Type3Font
 from playa.pdftypes import LIT, ContentStream, resolve1
@@ -27,6 +27,7 @@ _COLLECTIONS = ("CNS1", "GB1", "Japan1", "Korea1", "KR")
 # The standard has a bullet at each of its unused codes.
 _WINDOWS = dict.fromkeys(range(33, 256), "bullet") | get_encoding(LIT("WinAnsiEncoding"))
 _NUMBERED = re.compile(r"[A-Za-z]{1,5}(\d{1,5})")  # as in g131 or glyph00042
+_USES = re.compile(rb"/([\w-]+)\s+usecmap")
 _RANGES = re.compile(rb"begin(?:bf|cid)range(.*?)(?:end|\Z)", re.DOTALL)
 _RANGE = re.compile(rb"<([\da-fA-F]+)>\s*<([\da-fA-F]+)>\s*(?:<[^>]*>|\[[^\]]*\]|\d+)")
 
@@ -36,6 +37,9 @@ class _Composite(CIDFont):
 
     def __init__(self, descendant: dict[str, Any], encoding: Any) -> None:
         super().__init__(descendant | {"Encoding": encoding, "ToUnicode": LIT("Identity")})
+        if isinstance(self.cmap, CMap) and not _has_codes(self.cmap):  # playa lacks `usecmap`
+            used = _USES.search(encoding.buffer) if type(encoding) is ContentStream else None
+            self.cmap = get_cmap(used[1].decode() if used else "Identity-H")
         ordering = self.cidcoding.rpartition("-")[2]
         is_named = ordering in _COLLECTIONS
         self.collection = get_unicode_map(f"Adobe-{ordering}", self.vertical) if is_named else None
@@ -58,10 +62,10 @@ class PdfFont:
         self._descriptor = entry(self._base, "FontDescriptor", dict, {})
         name = name_in(spec, "BaseFont") or name_in(self._descriptor, "FontName") or "Unnamed"
         self.name = re.sub(r"[^\w+,.-]+", "_", name)[:80]
-        self._files = [
-            file for key in _FILES if (file := entry(self._descriptor, key, ContentStream))
-        ]
+        files = (entry(self._descriptor, key, ContentStream) for key in _FILES)
+        self._files = list(filter(None, files))
         self._check_size()
+        self.to_unicode = self._map()
         self.metrics = self._metrics(document)
         self._bytes: dict[int, bytes] = {}
         self.is_mirrored = False
@@ -79,6 +83,11 @@ class PdfFont:
             spans += [int(last, 16) - int(first, 16) for first, last in rows]
         count, subject = sum(span for span in spans if span > 0), "a font's tables have {:,} codes,"
         within_limit(count, limits.PDF_FONT_CODES, subject, "print it to a new PDF")
+
+    def _map(self) -> dict[int, str]:
+        cmap = entry(self._spec, "ToUnicode", ContentStream)
+        pairs = parse_tounicode(cmap.buffer).bytes2unicode.items() if cmap else ()
+        return {int.from_bytes(code): text for code, text in pairs if text}
 
     def _metrics(self, document: playa.Document) -> Font:
         """Without its map, which playa would fill out with guesses."""
@@ -140,12 +149,6 @@ class PdfFont:
     def cid_of(self, code: int) -> int:
         return next(iter(self.metrics.decode(self.bytes_of(code))))[0]
 
-    @cached_property
-    def to_unicode(self) -> dict[int, str]:
-        cmap = entry(self._spec, "ToUnicode", ContentStream)
-        pairs = parse_tounicode(cmap.buffer).bytes2unicode.items() if cmap else ()
-        return {int.from_bytes(code): text for code, text in pairs if text}
-
     def describe(self, code: int) -> Code:
         given = self.to_unicode.get(code) or self._encoded(code)
         mapped = " " if given and given.isspace() else meaningful(given)
@@ -200,6 +203,10 @@ class PdfFont:
     @cached_property
     def _standard_texts(self) -> dict[int, str]:
         return standard_texts(self.name, self.metrics.widths)
+
+
+def _has_codes(cmap: CMap) -> bool:
+    return bool(cmap.code2cid or getattr(cmap, "code_space", None))
 
 
 def _spans_in(widths: list[Any], size: int) -> Iterator[int]:

@@ -1,7 +1,7 @@
 """The characters whose shapes are known, how common each is, and its script."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ SCRIPTS = ("LATIN", "CYRILLIC", "GREEK", "ARABIC", "DEVANAGARI")
 ALPHABETS = SCRIPTS[:3]
 """Those with a glyph for each letter, in the order read."""
 NO_SCRIPT = -1
+KEPT = 1 << 14  # texts whose answers are remembered; a folder's files may bring any number
 LIKE_DIGITS = frozenset("OoОоΟοlIІΙ")
 
 # Log-priors of a glyph's text, where the language is not known.
@@ -60,13 +61,14 @@ def log_prior_of(text: str) -> float:
     return USUAL if text in _USUAL_MARKS else RARE if text.isascii() else RAREST
 
 
+@lru_cache(KEPT)
 def script_number(text: str | None) -> int:
     """Of a letter, or of a script's own vowel sign, digit or mark."""
     name = unicodedata.name(text[0], "?").removeprefix("EXTENDED ") if text else ""
     return next((at for at, script in enumerate(SCRIPTS) if name.startswith(script)), NO_SCRIPT)
 
 
-@cache
+@lru_cache(KEPT)
 def column_of(text: str) -> int:
     """The class that a glyph of ``text`` is of."""
     columns = repertoire().columns
@@ -82,7 +84,7 @@ def has_specimen(text: str) -> bool:
     return column_of(text) < len(repertoire().characters)
 
 
-@cache
+@lru_cache(KEPT)
 def columns_like(text: str) -> list[int]:
     """Every class that a glyph of ``text`` may pass for in a sound font."""
     bare = unicodedata.normalize("NFKD", text).strip()[:1]
