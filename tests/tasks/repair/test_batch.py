@@ -39,7 +39,7 @@ def lines_of(command):
     return {line["file"]: line for line in map(json.loads, run(command).stdout.splitlines())}
 
 
-def test_each_pdf_gets_a_line_and_a_bad_one_costs_no_other():
+def test_each_pdf_gets_a_line_and_a_bad_one_costs_no_other(seen):
     lines = lines_of("repair in -o out --prior en --jobs 1")
     assert list(lines) == ["bad.pdf", "deep/broken.PDF", "sound.pdf"]
     assert "damaged" in lines["bad.pdf"]["error"]
