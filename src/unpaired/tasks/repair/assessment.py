@@ -9,13 +9,18 @@ import numpy as np
 
 from unpaired.core.arrays import Ints
 from unpaired.engines.substitution.initial_labels import SOME_LEAD
-from unpaired.priors.folds import script_of
 from unpaired.tasks.repair.coded import CodedText
 from unpaired.tasks.repair.diagnosis import LEAST_CIPHER, UNLIKE, Diagnosis
 from unpaired.tasks.repair.evidence.scene import Reading, loosely
 from unpaired.tasks.repair.fit import SOME_FIT, fit_of
 from unpaired.tasks.repair.shapes.network import HAN
-from unpaired.tasks.repair.shapes.repertoire import ALPHABETS, SCRIPTS, has_specimen
+from unpaired.tasks.repair.shapes.repertoire import (
+    ALPHABETS,
+    NO_SCRIPT,
+    SCRIPTS,
+    has_specimen,
+    script_number,
+)
 from unpaired.tasks.repair.shapes.scores import ShapeScores
 from unpaired.tasks.repair.solving import Solution
 
@@ -131,8 +136,9 @@ class Assessment:
         if has_words and not self.shapes.are_legible(own):
             return True
         plain = [self.shapes.best[at] for at in drawn if self.shapes.is_plain[at]]
-        scripts = set(SCRIPTS) - (set() if has_words else {"GREEK"})
-        letters = shapes.count(HAN) + sum(t.isdecimal() or script_of(t) in scripts for t in plain)
+        scripts = {*range(len(SCRIPTS))} - {NO_SCRIPT if has_words else SCRIPTS.index("GREEK")}
+        letters = sum(text.isdecimal() or script_number(text) in scripts for text in plain)
+        letters += shapes.count(HAN)
         is_punctuation = all(self.reading.texts[at] in _PUNCTUATION for at in drawn)
         return bool(letters >= TEXT_SHARE * len(drawn)) or is_punctuation
 
@@ -151,9 +157,9 @@ class Assessment:
         own = self.text.fonts[font]
         if font in self.solution.tabled or self.text.is_blank[self.faults[font]].all():
             return True
-        scripts = [script_of(self.reading.guesses[at]) for at in own]
-        is_alphabet = 2 * sum(script in ALPHABETS for script in scripts) >= sum(map(bool, scripts))
-        return is_alphabet and self.shapes.are_legible(own)
+        scripts = np.array([script_number(self.reading.guesses[at]) for at in own])
+        is_alphabet = 2 * np.sum(scripts >= len(ALPHABETS)) <= np.sum(scripts != NO_SCRIPT)
+        return bool(is_alphabet) and self.shapes.are_legible(own)
 
     def _is_given(self, font: str) -> bool:
         faults = self.faults[font]
