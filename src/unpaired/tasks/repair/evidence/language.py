@@ -17,7 +17,7 @@ from unpaired.tasks.repair.shapes.repertoire import RARE, RAREST, log_prior_of, 
 NO_TEXT = -5.0  # the log-prior of none of the options, so that a glyph without evidence is marked
 # The most nats that the language may weigh against a shape. It knows little of brackets, numbers
 # and signs, and nothing of a text that fits it badly, which is in some other language.
-LETTER_SAY = 16.0
+LETTER_SAY = 11.0
 OTHER_SAY = 5.0
 LEAST_SAY = 2.0
 FITS = 0, SOME_FIT, 0.8  # at which it has each of those, from the least
@@ -63,6 +63,7 @@ def context(scene: Scene) -> Floats:
     scores[_is_bullet(scene)] = 0
     hyphen, dashes = scene.columns["-"], [scene.columns[dash] for dash in "-–—"]
     scores[:, hyphen] = scores[:, dashes].max(axis=1)  # many writers set one for a dash
+    scores[:, scene.columns["−"]] = scores[:, dashes].min(axis=1)  # which the language lacks
     best, are_letters = scores.max(axis=1, keepdims=True), np.char.isalpha(scene.options)
     is_letter = are_letters[scores.argmax(axis=1), None]
     letter_say = float(np.interp(scene.fit, FITS, [LEAST_SAY, OTHER_SAY, LETTER_SAY]))

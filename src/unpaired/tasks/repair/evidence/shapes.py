@@ -9,7 +9,7 @@ from unpaired.core.arrays import Floats
 from unpaired.tasks.repair.evidence.scene import AGREES, Scene
 from unpaired.tasks.repair.shapes.repertoire import NO_SCRIPT, SCRIPTS, column_of, script_number
 
-SHAPE = 20.0  # the most nats against a text, as the network is surer than it is right
+SHAPE = 30.0  # the most nats against a text, as the network is surer than it is right
 DECORATIVE = 0.5  # the weight of shapes that are not plain, once they suit the rest
 UNKNOWN = -6.0  # for a text that has no specimen, as its class is of thousands
 OTHER_SCRIPT = -14.0  # for a look-alike from a script that its words are not in
