@@ -63,7 +63,8 @@ def repair_folder(
     with needing("pdf"):
         import unpaired.tasks.repair.pdf.document  # noqa: F401
     names, counts = _pdfs_in(folder, output), Counter[str]()
-    stamps = {n: [*_state_of(folder / n), stamp, settings.seed, version("unpaired")] for n in names}
+    run = [stamp, settings.seed, version("unpaired")]
+    stamps = {name: _state_of(folder / name) + run for name in names}
     journal = output and output / ("check.jsonl" if settings.is_check else "repair.jsonl")
     target = None if settings.is_check else output
     done = {
@@ -109,7 +110,7 @@ def _pdfs_in(folder: Path, output: Path | None) -> list[str]:
                 f"{output}: it holds the input, which is never changed; choose another"
             )
     names = []
-    for parent, inner, files in os.walk(folder):
+    for parent, inner, files in os.walk(folder, onerror=lambda error: tell(f"Skipped: {error}")):
         inner[:] = [n for n in inner if not output or Path(parent, n).resolve() != output.resolve()]
         paths = (Path(parent, name) for name in files if not name.startswith("."))
         names += [p.relative_to(folder).as_posix() for p in paths if p.suffix.lower() == ".pdf"]

@@ -88,5 +88,5 @@ def _folder(
     if not (check or delivery.output):
         raise InputError(f"{folder}: it is a folder; add -o DIR for the repaired files, or --check")
     settings = Settings(prior and resolve_language(prior), seed, check)
-    stamp = Path(prior).stat().st_mtime_ns if prior and Path(prior).exists() else prior
+    stamp = f"{prior} {Path(prior).stat().st_mtime_ns}" if prior and Path(prior).exists() else prior
     repair_folder(folder, delivery.output, settings, stamp, jobs, delivery.quiet)

@@ -20,7 +20,7 @@ from unpaired.tasks.repair.shapes.repertoire import (
 )
 from unpaired.tasks.repair.shapes.scripts import STRAY, script_shares
 
-SUITS = -6.0  # nats below the likeliest class; 1 glyph in 170 of real sound fonts is further off
+SUITS = -6.0  # nats below the likeliest class; under 1% of a sound font's glyphs are further off
 PLAIN_ENTROPY = 1.0  # nats: a plain glyph is one of two or three characters at most
 PLAIN_OTHER = 0.3  # the most of its probability that may be on what has no specimen
 PLAIN_SCRIPT = 0.2  # the least by which it must suit the script of its words
