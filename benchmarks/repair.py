@@ -3,8 +3,8 @@
     python benchmarks/repair.py [generated] [languages] [sound] [speed] [--seed N] [--no-peer]
 
 It needs Debian's poppler-utils, chromium, ghostscript, tesseract-ocr with its languages, and
-fonts-liberation, fonts-freefont-ttf, fonts-noto-core and fonts-urw-base35. None of those fonts is
-among the specimens that shapes are judged by.
+fonts-liberation, fonts-freefont-ttf, fonts-noto-core and fonts-urw-base35. The network that knows
+shapes was trained on none of those fonts.
 """
 
 import argparse
