@@ -27,6 +27,8 @@ READER_CLASSES = 900  # the beam search keeps one, with its case, in 13 bits
 AUDIO_HOURS = 6  # of one recording, whose level is held whole, at 4 bytes a frame
 PDF_NESTING = 32
 PDF_GLYPHS = 20_000  # different ones, in all the fonts together
+PDF_FONT_CODES = 1_000_000  # in the ranges of one font's tables; a whole one has 65,536
+PDF_SECONDS = 600  # for one file of a folder
 
 ORDER = 32
 CLASSES = 256

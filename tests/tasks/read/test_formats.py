@@ -246,6 +246,6 @@ def test_pages_are_joined_in_order():
 
 
 def test_pdf_libraries_are_not_needed_for_other_formats():
-    code = "import sys; sys.modules.update(pypdf=None, fontTools=None)\n"
+    code = "import sys; sys.modules.update(pikepdf=None, fontTools=None)\n"
     code += "import unpaired.tasks.read.formats"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 
-from pypdf import PdfWriter
+import pikepdf
+from pikepdf import Pdf
 
 from unpaired.io.scans import Page
 from unpaired.tasks.read.formats.geometry import corners, placed, upright
 from unpaired.tasks.read.formats.pdf.font import ADVANCE, ASCENT, EM, GlyphlessFont
-from unpaired.tasks.read.formats.pdf.objects import Stream, converted
+from unpaired.tasks.read.formats.pdf.objects import Indirect, Stream, converted
 from unpaired.tasks.read.formats.pdf.picture import picture_of
 from unpaired.tasks.read.transcripts import Line, Transcript, box_of, spelled
 
@@ -35,16 +36,18 @@ def write(transcript: Transcript, page: Page) -> bytes:
     ]
     resources = {"/XObject": {"/Scan": picture_of(page)}, "/Font": {"/Text": font.dictionary()}}
     entries = {"/Resources": resources, "/Contents": Stream.deflated("\n".join(content).encode())}
-    writer = PdfWriter()
-    writer.add_blank_page(width * scale, height * scale).update(converted(entries, writer))
-    return _saved(writer)
+    box = [0, 0, round(width * scale, 4), round(height * scale, 4)]
+    pdf = Pdf.new()
+    leaf = converted(Indirect({"/Type": "/Page", "/MediaBox": box, **entries}), pdf)
+    pdf.pages.append(pikepdf.Page(leaf))
+    return _saved(pdf)
 
 
 def join(pages: Iterable[bytes]) -> bytes:
-    writer = PdfWriter()
-    for page in pages:
-        writer.append(BytesIO(page))
-    return _saved(writer)
+    whole, parts = Pdf.new(), [Pdf.open(BytesIO(page)) for page in pages]  # open until it is saved
+    for part in parts:
+        whole.pages.extend(part.pages)
+    return _saved(whole)
 
 
 def _shown(line: Line, transcript: Transcript, height: int, font: GlyphlessFont) -> Iterator[str]:
@@ -63,6 +66,6 @@ def _shown(line: Line, transcript: Transcript, height: int, font: GlyphlessFont)
         yield f"{place} {100 * stretch:.2f} Tz <{font.encode(text + ' ')}> Tj"
 
 
-def _saved(writer: PdfWriter) -> bytes:
-    writer.write(file := BytesIO())
+def _saved(pdf: Pdf) -> bytes:
+    pdf.save(file := BytesIO(), compress_streams=False, deterministic_id=True)
     return file.getvalue()

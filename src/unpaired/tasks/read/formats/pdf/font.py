@@ -8,6 +8,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.misc.timeTools import timestampSinceEpoch
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
+from unpaired.io.cmaps import write_cmap
 from unpaired.tasks.read.formats.geometry import corners
 from unpaired.tasks.read.formats.pdf.objects import Indirect, Stream
 
@@ -15,15 +16,14 @@ EM, ASCENT, ADVANCE = 1000, 800, 500  # the proportions of common type, which ex
 _CELL = [0, ASCENT - EM, ADVANCE, ASCENT]
 _NAME = "Glyphless"
 _SYMBOLIC = 4  # the flag of a font whose characters are not the standard Latin ones
-_ROWS = 100  # the most that one section of a CMap may have
 
 
 class GlyphlessFont:
     """Characters are numbered afresh, so that two bytes hold even those beyond the BMP."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        characters = sorted({" ", *"".join(texts)})
-        self._codes = {character: f"{code:04X}" for code, character in enumerate(characters, 1)}
+        self._characters = dict(enumerate(sorted({" ", *"".join(texts)}), 1))
+        self._codes = {character: f"{code:04X}" for code, character in self._characters.items()}
 
     def encode(self, text: str) -> str:
         """In hexadecimal."""
@@ -57,24 +57,9 @@ class GlyphlessFont:
             "/BaseFont": f"/{_NAME}",
             "/Encoding": "/Identity-H",
             "/DescendantFonts": [Indirect(descendant)],
-            "/ToUnicode": Stream.deflated(self._to_unicode().encode()),
+            "/ToUnicode": Stream.deflated(write_cmap(self._characters, width=2)),
         }
         return Indirect(font)
-
-    def _to_unicode(self) -> str:
-        rows = [
-            f"<{code}> <{character.encode('utf-16-be', 'replace').hex()}>"
-            for character, code in self._codes.items()
-        ]
-        lines = [
-            "/CIDInit /ProcSet findresource begin 12 dict begin begincmap",
-            "/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def",
-            "/CMapName /Adobe-Identity-UCS def /CMapType 2 def",
-            "1 begincodespacerange\n<0000> <FFFF>\nendcodespacerange",
-        ]
-        for section in (rows[at : at + _ROWS] for at in range(0, len(rows), _ROWS)):
-            lines += [f"{len(section)} beginbfchar", *section, "endbfchar"]
-        return "\n".join([*lines, "endcmap CMapName currentdict /CMap defineresource pop end end"])
 
 
 @cache

@@ -3,7 +3,7 @@
 import zlib
 from typing import Any, NamedTuple
 
-from pypdf import PdfWriter, generic
+from pikepdf import Array, Dictionary, Name, Pdf, String
 
 
 class Stream(NamedTuple):
@@ -21,24 +21,19 @@ class Indirect(NamedTuple):
     value: Any
 
 
-def converted(value: Any, writer: PdfWriter) -> Any:
-    """As pypdf's object. A ``str`` is a name, and ``bytes`` are a string."""
+def converted(value: Any, pdf: Pdf) -> Any:
+    """As an object of that document. A ``str`` is a name, and ``bytes`` are a string."""
     match value:
         case Stream(data, entries):
-            (stream := generic.StreamObject()).set_data(data)
-            stream.update(converted(entries, writer))
-            return writer._add_object(stream)
+            return pdf.make_stream(data, converted(entries, pdf))
         case Indirect(inner):
-            return writer._add_object(converted(inner, writer))
+            return pdf.make_indirect(converted(inner, pdf))
         case dict():
-            pairs = ((generic.NameObject(key), converted(value[key], writer)) for key in value)
-            return generic.DictionaryObject(pairs)
+            return Dictionary({key: converted(item, pdf) for key, item in value.items()})
         case list():
-            return generic.ArrayObject(converted(item, writer) for item in value)
+            return Array(converted(item, pdf) for item in value)
         case str():
-            return generic.NameObject(value)
+            return Name(value)
         case bytes():
-            return generic.ByteStringObject(value)
-        case bool():
-            return generic.BooleanObject(value)
-    return generic.NumberObject(value)
+            return String(value)
+    return value
