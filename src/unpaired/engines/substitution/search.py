@@ -5,7 +5,7 @@ be compared. The winner is then tested against the same search on the shuffled c
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
@@ -41,11 +41,15 @@ class Deadline:
     def __call__(self) -> bool:
         return time.monotonic() > self._end
 
+    @property
+    def left(self) -> float:
+        return self._end - time.monotonic()
+
     def end(self) -> None:
         self._end = -np.inf
 
     def __reduce__(self) -> tuple[type, tuple[float]]:
-        return Deadline, (self._end - time.monotonic(),)
+        return Deadline, (self.left,)
 
 
 @dataclass(eq=False)
@@ -109,7 +113,8 @@ class RestartSearch:
         """The leader's log-likelihood ratio for each letter, after each restart."""
         self.null_ratio: float | None = None
         """The best log-likelihood ratio on the shuffled cipher, once that has been searched."""
-        self.ending: Ending = "interrupted"  # until it has ended in another way
+        self.has_agreed = False
+        self.ending: Ending = "interrupted"  # until it has been concluded
 
     @property
     def leader(self) -> Hypothesis:
@@ -124,35 +129,42 @@ class RestartSearch:
         """The nats by which the best key is ahead of the shuffled cipher's."""
         return self.leader.best.log_likelihood_ratio - (self.null_ratio or 0)
 
-    def run(
-        self,
-        seconds: float,
-        rng: np.random.Generator,
-        jobs: int,
-        show: Callable[[float], object] = lambda _: None,
-    ) -> None:
-        """Search, telling ``show`` what share of the time is gone."""
-        # Counting the text and loading the kernels are not charged to the search.
+    def run(self, seconds: float, rng: np.random.Generator, jobs: int) -> None:
+        self.prepare()
+        late, later = Deadline(seconds * (1 - NULL_SHARE)), Deadline(seconds)
+        for _ in self.rounds(late, rng, jobs):
+            pass
+        self.conclude(later.left, rng, jobs)
+
+    def prepare(self) -> None:
+        """Count the text and load the kernels, which is not charged to the search."""
         problems = [each.problem for each in self.hypotheses]  # which a cluster is thus sent too
         warm_up(lambda: problems[0].prepare())
-        start, stop = time.monotonic(), Deadline(seconds * (1 - NULL_SHARE))
-        with restart_stream(rng, jobs) as run:
-            try:
-                turns, ending = [*self.hypotheses] * FIRST_TRIES, None
-                while not ending:
+
+    def rounds(self, late: Deadline, rng: np.random.Generator, jobs: int) -> Iterator[None]:
+        """Yield after each round of restarts, until they agree or it is ``late``."""
+        turns, ending = [*self.hypotheses] * FIRST_TRIES, None
+        while not ending:
+            stop = Deadline(late.left)
+            with restart_stream(rng, jobs) as run:
+                try:
                     restarts = [partial(h.problem.restart, h.plan(), stop=stop) for h in turns]
                     for hypothesis, result in zip(turns, run(restarts), strict=True):
                         if ending := self._record(hypothesis, result, stop()):
                             break
-                    show(min((time.monotonic() - start) / seconds, 1))
-                    turns = self._next_round()
-            finally:
-                stop.end()
+                finally:
+                    stop.end()
+            self.has_agreed, turns = ending == "agreed", self._next_round()
+            yield
+
+    def conclude(self, seconds: float, rng: np.random.Generator, jobs: int) -> None:
+        """Polish the leader's key, and test it against the shuffled cipher."""
+        late = Deadline(seconds)
         if self.has_key and len(self.leader.problem.free):
             self.leader.polish(rng)
-            stop = Deadline(max(start + seconds - time.monotonic(), NULL_SECONDS))
+            stop = Deadline(max(late.left, NULL_SECONDS))
             self.null_ratio = permutation_test(self.leader, stop, rng, jobs)
-        self.ending = ending
+        self.ending = "agreed" if self.has_agreed else "time"
 
     def _record(self, hypothesis: Hypothesis, result: RestartResult, late: bool) -> Ending | None:
         hypothesis.record(result)

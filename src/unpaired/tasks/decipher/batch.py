@@ -9,8 +9,8 @@ from unpaired.core.atomic import write_atomically
 from unpaired.core.errors import InputError
 from unpaired.core.parallel import count_jobs, spread
 from unpaired.core.progress import progress_bar
+from unpaired.tasks.decipher.body import body_of
 from unpaired.tasks.decipher.model import Decipherer, Decipherment
-from unpaired.tasks.decipher.notation import body_of
 from unpaired.tasks.decipher.results import OVERRULE, findings_of
 from unpaired.ui.delivery import Delivery
 from unpaired.ui.terminal import show, tell

@@ -10,7 +10,7 @@ import numpy as np
 from unpaired.core.alphabet import as_symbols
 from unpaired.core.arrays import Array, Ints
 from unpaired.core.errors import InputError
-from unpaired.tasks.decipher.notation import Notation
+from unpaired.tasks.decipher.notation import GROUPS, Notation
 
 LAYOUT = -1
 
@@ -37,11 +37,18 @@ class Ciphertext:
             sequence = table.astype(np.int32)[points]
         else:
             sequence = np.array([numbers.setdefault(p, len(numbers)) for p in cut], np.int32)
-        kept = np.array([notation.fold(piece) not in nulls for piece in numbers])
-        pieces = [piece for at, piece in enumerate(numbers) if kept[at] or at < 2]
-        renumbered = (np.cumsum(kept | (np.arange(len(kept)) < 2)) - 1).astype(np.int32)
-        dropped = frozenset(map(notation.fold, numbers)).intersection(nulls)
-        cipher = cls(notation, pieces, renumbered[sequence[kept[sequence]]], dropped)
+        return cls(notation, list(numbers), sequence).without(nulls)
+
+    def without(self, nulls: Collection[str]) -> Self:
+        """Less the ``nulls``, and any pieces that are not in the text."""
+        folded = list(map(self.notation.fold, self.pieces))
+        kept = np.array([piece not in nulls for piece in folded])
+        listed = kept & (np.bincount(self.sequence, minlength=len(kept)) > 0)
+        listed[:2] = True
+        pieces = [piece for piece, is_listed in zip(self.pieces, listed, strict=True) if is_listed]
+        sequence = (np.cumsum(listed) - 1).astype(np.int32)[self.sequence[kept[self.sequence]]]
+        dropped = self.dropped | set(folded).intersection(nulls)
+        cipher = replace(self, pieces=pieces, sequence=sequence, dropped=dropped)
         if not cipher.count:
             raise InputError("there are no symbols to solve; give the ciphertext itself")
         return cipher
@@ -59,8 +66,13 @@ class Ciphertext:
         return np.array([numbers.get(self.notation.fold(p), LAYOUT) for p in self.pieces], np.int32)
 
     @cached_property
+    def is_symbol(self) -> Array:
+        """For each place of the text."""
+        return np.asarray((self.symbol_of != LAYOUT)[self.sequence])
+
+    @cached_property
     def count(self) -> int:
-        return int((self.symbol_of != LAYOUT)[self.sequence].sum())
+        return int(self.is_symbol.sum())
 
     @cached_property
     def in_capitals(self) -> bool:
@@ -79,7 +91,7 @@ class Ciphertext:
 
     def with_spaces(self, starts: Array) -> Self:
         """With a space before each symbol that ``starts`` marks, and no line ending in a word."""
-        places = np.flatnonzero((self.symbol_of != LAYOUT)[self.sequence])[starts]
+        places = np.flatnonzero(self.is_symbol)[starts]
         ends = np.flatnonzero(self.sequence == 1)
         moved = np.append(places, len(self.sequence))[np.searchsorted(places, ends)]
         # Several lines inside one word make one line end, but an empty line stays.
@@ -114,6 +126,6 @@ class Ciphertext:
         return self.notation.split == "tokens" and bool((beside == 0).any())
 
     def __str__(self) -> str:
-        odd = self.notation.split == "pairs" and any(len(symbol) < 2 for symbol in self.symbols)
+        odd = any(len(symbol) < GROUPS.get(self.notation.split, 0) for symbol in self.symbols)
         slip = "; one is left over, so a character may be missing" if odd else ""
         return f"{self.count:,} symbols, {len(self.symbols):,} different: {self.notation}{slip}"

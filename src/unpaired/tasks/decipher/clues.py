@@ -14,11 +14,15 @@ from unpaired.engines.substitution.counts import CipherCounts
 from unpaired.engines.substitution.problem import Crib, SubstitutionProblem
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.forms import in_form
+from unpaired.tasks.decipher.body import body_of
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.key import cut
-from unpaired.tasks.decipher.notation import Notation, body_of
+from unpaired.tasks.decipher.notation import Notation
 
 MANY_KNOWN = 10  # symbols, which make a whole key and not a guess
+SQUARE_SIDES = (5, 6)
+FEWEST_IN_PAIRS = 40  # characters; so many letters of a language are never so few different ones
+MOSTLY_LETTERS = 0.6
 SIMPLE_FIX = "correct that, or let the kind be homophonic"
 
 
@@ -103,6 +107,19 @@ def read_with_clues(
                 pieces, notation = without.cut(body), without
     clues = Clues.of(notation, known or {}, cribs, nulls)
     return Ciphertext.of(pieces, notation, clues.nulls), clues
+
+
+def in_pairs(cipher: Ciphertext) -> bool:
+    """Whether it has as few characters as the sides of a Polybius square, such as ADFGX."""
+    return len(cipher.symbols) in SQUARE_SIDES and cipher.count >= FEWEST_IN_PAIRS
+
+
+def could_be_letters(cipher: Ciphertext) -> bool:
+    """Whether a text with odd capitals, digits or signs could be one of letters all the same."""
+    if cipher.notation.split != "characters":
+        return False
+    is_letter = np.array([piece.isalpha() for piece in cipher.pieces])
+    return bool(is_letter[cipher.sequence].sum() >= MOSTLY_LETTERS * cipher.count)
 
 
 def _split_implied(known: Mapping[Any, Any], notation: Notation, body: str) -> str | None:

@@ -17,7 +17,11 @@ APPLY_TAKES = {"-"}
 @click.command()
 @click.argument("file", type=options.FILE_OR_STDIN, default="-")
 @options.language(required=False)
-@options.detected("--kind", ["simple", "homophonic"], "One symbol for each letter, or several.")
+@options.detected(
+    "--kind",
+    ["simple", "homophonic", "affine", "periodic", "transposition"],
+    "One symbol for each letter, or several; as Caesar's; as Vigenère's; or letters moved about.",
+)
 @options.known("Rows of symbol,letter or of symbols,word. A key saved with -o is such a file.")
 @click.option(
     "--crib", "cribs", multiple=True, metavar="TEXT", help="Words that are somewhere in the text."
@@ -28,12 +32,12 @@ APPLY_TAKES = {"-"}
     type=click.FloatRange(min=0, min_open=True),
     default=5.0,
     metavar="SECONDS",
-    help="The longest to search, if restarts do not agree sooner. [default: 5]",
+    help="The longest to search, if no key convinces sooner. [default: 5]",
 )
 @click.option("--lines", is_flag=True, help="Each line is a cipher of its own.")
 @options.detected(
     "--split",
-    ["letters", "characters", "tokens", "pairs"],
+    ["letters", "characters", "tokens", "pairs", "fives"],
     "What a symbol is. With letters, case and punctuation are not.",
 )
 @options.detected("--spaces", ["words", "ignore", "symbol"], "What the cipher's spaces mean.")
@@ -46,7 +50,7 @@ APPLY_TAKES = {"-"}
 @options.of_a_task
 @options.cluster
 def decipher(file: Path, prior: str | None, known: Path | None, **settings: Any) -> None:
-    """Solve a substitution cipher in FILE, or on standard input.
+    """Solve a classical cipher in FILE, or on standard input.
 
     Ctrl-C ends the search and prints the best text so far.
     """

@@ -20,7 +20,7 @@ def consensus(hypothesis: Hypothesis) -> tuple[Ints, Floats]:
     # The top score is then mostly luck, while the letters that many restarts lean to are often
     # right.
     scores = np.array([result.score for result in hypothesis.results])
-    weights = _softmax(scores / (SPREAD * np.sqrt(len(best.key))))
+    weights = softmax(scores / (SPREAD * np.sqrt(len(best.key))))
     draws, ends = np.zeros((2, *best.draws.shape))
     for weight, result in zip(weights, hypothesis.results, strict=True):
         draws += weight * result.draws
@@ -31,14 +31,14 @@ def consensus(hypothesis: Hypothesis) -> tuple[Ints, Floats]:
 
 def _confidence(best: RestartResult, results: list[RestartResult]) -> Floats:
     """A letter's share against single changes to the key, or against other restarts' keys."""
-    alone = _softmax(best.deltas / TEMPERATURE)[np.arange(len(best.key)), best.key]
+    alone = softmax(best.deltas / TEMPERATURE)[np.arange(len(best.key)), best.key]
     distinct = {result.key.tobytes(): result for result in [*results, best]}.values()
     temperature = TEMPERATURE if best.is_clear else UNCLEAR_TEMPERATURE
-    weights = _softmax(np.array([result.score for result in distinct]) / temperature)
+    weights = softmax(np.array([result.score for result in distinct]) / temperature)
     together = weights @ (np.array([result.key for result in distinct]) == best.key)
     return np.asarray(np.minimum(alone, together))
 
 
-def _softmax(scores: Floats) -> Floats:
+def softmax(scores: Floats) -> Floats:
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return np.asarray(weights / weights.sum(axis=-1, keepdims=True))

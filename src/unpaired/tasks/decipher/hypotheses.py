@@ -11,8 +11,6 @@ from unpaired.priors.language import Language
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.clues import Clues
 
-KINDS = ("simple", "homophonic")
-
 # Where a text is too short to decide, these penalties make the plainer hypothesis win.
 HOMOPHONIC_PENALTY = 0.8  # nats for each symbol of the key
 ENCIPHERED_SPACE_PENALTY = 0.4  # likewise
@@ -38,7 +36,7 @@ def hypotheses_of(
     hypotheses, refusals = [], []
     for place, language in enumerate(languages):
         for rank, prior in enumerate(_forms(language, cipher, breaks, hides_spaces)):
-            for name in [kind] if kind else KINDS:
+            for name in [kind] if kind else ["simple", "homophonic"]:
                 try:
                     problem = clues.problem(cipher.symbols, counts, prior, name == "simple")
                 except InputError as error:

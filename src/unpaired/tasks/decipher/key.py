@@ -1,5 +1,6 @@
 """A solved key, and the text that it makes of a cipher."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,15 +14,19 @@ from unpaired.io.keys import Entry
 from unpaired.kernels.automaton import segment_words
 from unpaired.priors.forms import in_form
 from unpaired.priors.language import Language
+from unpaired.tasks.decipher.body import body_of
 from unpaired.tasks.decipher.ciphertext import Ciphertext
-from unpaired.tasks.decipher.notation import Notation, body_of
+from unpaired.tasks.decipher.fluency import numbers_of
+from unpaired.tasks.decipher.notation import Notation
+from unpaired.tasks.decipher.steps import Step, needs_layout, undo
 
 
 @dataclass(frozen=True)
 class Plaintext:
     key: "Key"
+    written: Ciphertext
     cipher: Ciphertext
-    """With word spaces, whether its own or restored."""
+    """With the key's steps undone, and with word spaces, whether its own or restored."""
     entries: list[Entry]
     """For each of the cipher's symbols."""
 
@@ -52,6 +57,12 @@ class Key:
     language: Language
     notation: Notation
     """That of the cipher which was solved."""
+    steps: Sequence[Step] = ()
+    """What is undone before each symbol is looked up in the entries."""
+    name: str = ""
+    """The key as people write it, if they have a way."""
+    is_literal: bool = False
+    """Whether a symbol that has no entry stands for itself."""
 
     @property
     def nulls(self) -> list[str]:
@@ -60,28 +71,31 @@ class Key:
     def read(self, ciphertext: Any, spaces: str | None) -> Ciphertext:
         """More text, with symbols written as the first's were. It may be spaced otherwise."""
         split, were_symbols = self.notation.split, self.notation.spaces == "symbol"
+        spaces = "words" if any(map(needs_layout, self.steps)) else spaces
         pieces, notation = cut(ciphertext, split, "symbol" if were_symbols else spaces)
         if notation.spaces == "symbol" and not were_symbols:
             pieces, notation = cut(ciphertext, split, self.notation.spaces)
         notation = replace(notation, punctuated=self.notation.punctuated)
         return Ciphertext.of(pieces, notation, set(map(notation.fold, self.nulls)))
 
-    def apply(self, cipher: Ciphertext) -> Plaintext:
-        known = {cipher.notation.fold(str(entry.symbol)): entry for entry in self.entries}
-        entries = [known.get(symbol, Entry(symbol, DOUBT, 0.0, 0)) for symbol in cipher.symbols]
+    def apply(self, written: Ciphertext) -> Plaintext:
+        fold = written.notation.fold
+        cipher = undo(self.steps, written.without(set(map(fold, self.nulls))))
+        known = {fold(str(entry.symbol)): entry for entry in self.entries if entry.letter != ""}
+        entries = [known.get(symbol) or self._unlisted(symbol) for symbol in cipher.symbols]
         letters = [entry.letter for entry in entries]
         if cipher.notation.spaces == "ignore" and " " not in letters:
             cipher = self._with_spaces(cipher, letters)
-        return Plaintext(self, cipher, entries)
+        return Plaintext(self, written, cipher, entries)
+
+    def _unlisted(self, symbol: str) -> Entry:
+        return Entry(symbol, symbol, 1.0, 0) if self.is_literal else Entry(symbol, DOUBT, 0.0, 0)
 
     def _with_spaces(self, cipher: Ciphertext, letters: list[Any]) -> Ciphertext:
         spaced = self.language.in_form("spaced")
         if spaced is None or spaced.space is None:
             return cipher
-        numbers = {letter: number for number, letter in enumerate(spaced.alphabet.symbols)}
-        stand_in = np.argsort(spaced.frequencies)[-2]  # the commonest after the space
-        key = np.array([numbers.get(letter, stand_in) for letter in letters], np.uint8)
-        text = key[cipher.codes(breaks=False)]
+        text = numbers_of(letters, spaced)[cipher.codes(breaks=False)]
         return cipher.with_spaces(segment_words(spaced.automaton, text, spaced.space))
 
 

@@ -1,29 +1,27 @@
-"""Solving a substitution cipher."""
+"""Solving a classical cipher."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Self
 
-import numpy as np
-
 from unpaired.core import modelfile
-from unpaired.core.alphabet import Symbol, as_symbols, show
-from unpaired.core.errors import InputError, one_of, positive_number
+from unpaired.core.alphabet import Symbol, as_symbols
+from unpaired.core.errors import one_of, positive_number
 from unpaired.core.estimator import Contents, Estimator
 from unpaired.core.parallel import count_jobs, generator
 from unpaired.core.progress import progress_bar
 from unpaired.core.report import Report
-from unpaired.engines.substitution.screening import screen
-from unpaired.engines.substitution.search import RestartSearch
+from unpaired.engines.substitution.search import NULL_SHARE
 from unpaired.io.keys import Entry
 from unpaired.priors.language import Language
-from unpaired.tasks.decipher.ciphertext import Ciphertext
-from unpaired.tasks.decipher.clues import Clues, read_with_clues
-from unpaired.tasks.decipher.consensus import consensus
-from unpaired.tasks.decipher.hypotheses import KINDS, hypotheses_of
+from unpaired.tasks.decipher import steps
+from unpaired.tasks.decipher.along import judge_more
+from unpaired.tasks.decipher.clock import Clock
+from unpaired.tasks.decipher.contest import Contest
+from unpaired.tasks.decipher.cryptogram import read_cryptograms
+from unpaired.tasks.decipher.families import KINDS, substitution, turns_for
 from unpaired.tasks.decipher.key import Key, Plaintext
 from unpaired.tasks.decipher.notation import Notation
-from unpaired.tasks.decipher.verdict import judge, judge_more
+from unpaired.tasks.decipher.verdict import judge, notes_on
 
 SAVED_NOTATION = ("split", "spaces", "punctuated")  # the keys of format 1
 
@@ -45,30 +43,30 @@ class Decipherment:
         """Of any text. If it is new, the report also says whether the key suits it."""
         plaintext, report = model._apply(ciphertext), model.report_
         if plaintext.text != model.plaintext_:
-            report = replace(report, evidence=[judge_more(plaintext), *report.evidence])
+            report = replace(report, evidence=[*judge_more(plaintext), *report.evidence])
         return cls(plaintext, report)
 
 
 class Decipherer(Estimator):
-    """Finds the key under which a substitution cipher is likeliest to be the prior's language.
+    """Finds the key under which a classical cipher is likeliest to be the prior's language.
 
-    It maximises log P(plaintext) + log P(symbols | letters) over keys by annealing, from fresh
-    starts until they agree.
+    Each family of ciphers searches its own keys. The winner has the highest log P(cipher | key)
+    less the nats that it takes to describe the key.
 
     Parameters
     ----------
     prior
         An ``NGramPrior`` or a language code. By default the bundled languages compete.
     kind
-        ``"simple"``, with one symbol for each letter, or ``"homophonic"``, with several. By
-        default both compete.
+        ``"simple"`` or ``"homophonic"`` substitution, ``"affine"`` (such as Caesar's),
+        ``"periodic"`` (such as Vigenère's) or ``"transposition"``. By default all compete.
     time
         The most seconds to search for. Reading the cipher and compiling do not count.
     nulls
         Symbols that stand for nothing.
     split
         What a symbol is: ``"letters"`` (case and punctuation are layout), ``"characters"``,
-        ``"tokens"`` or ``"pairs"``. By default it is detected.
+        ``"tokens"``, ``"pairs"`` or ``"fives"``. By default it is detected.
     spaces
         What the cipher's spaces are: ``"words"``, ``"ignore"`` or ``"symbol"``. By default that
         is detected.
@@ -79,7 +77,11 @@ class Decipherer(Estimator):
     Attributes
     ----------
     key_, confidence_
-        For each symbol, its letter and the chance that this is right.
+        For each symbol, its letter and the chance that this is right. In a periodic cipher no
+        symbol has one letter, so they are empty.
+    written_key_
+        The cipher and its key as people write them, such as ``"Vigenère, key SHADOW"``. It is
+        empty where the key is only a table.
     plaintext_
         The cipher in plain text.
     language_, kind_
@@ -90,8 +92,11 @@ class Decipherer(Estimator):
     Examples
     --------
     >>> cipher = "Zrrg zr ng gur byq zvyy nsgre qnex, naq oevat gur yrggref jvgu lbh."
-    >>> up.Decipherer("en").fit(cipher).plaintext_
+    >>> model = up.Decipherer("en").fit(cipher)
+    >>> model.plaintext_
     'Meet me at the old mill after dark, and bring the letters with you.'
+    >>> model.written_key_
+    'Caesar, shift 13'
     """
 
     def __init__(
@@ -121,7 +126,7 @@ class Decipherer(Estimator):
         y
             Ignored.
         known
-            Maps symbols to letters, or runs of symbols to words.
+            Maps symbols to letters, or runs of symbols to words. It rules out a periodic cipher.
         cribs
             Words that are somewhere in the plaintext.
 
@@ -132,7 +137,7 @@ class Decipherer(Estimator):
         Raises
         ------
         InputError
-            If there are no symbols or too many, or no key can satisfy ``known`` and ``cribs``.
+            If there are no symbols or too many, or no key suits ``kind``, ``known`` and ``cribs``.
 
         Examples
         --------
@@ -141,21 +146,20 @@ class Decipherer(Estimator):
         """
         seconds, jobs = positive_number("time", self.time), count_jobs(self.jobs)
         kind = None if self.kind is None else one_of("kind", self.kind, KINDS)
-        languages, rng = Language.candidates(self.prior), generator(self.seed)
-        cipher, clues = read_with_clues(
-            ciphertext, self.split, self.spaces, known, cribs, self.nulls
-        )
-        integers = not isinstance(ciphertext, str) and as_symbols(ciphertext).dtype.kind == "i"
-        hypotheses = partial(hypotheses_of, cipher, kind=kind, clues=clues)
-        search = RestartSearch(hypotheses(screen(languages, hypotheses, seconds, rng, jobs)))
+        contest = Contest(Clock(seconds * (1 - NULL_SHARE)), generator(self.seed), jobs)
+        how = self.split, self.spaces, known, cribs, self.nulls
+        views = read_cryptograms(ciphertext, Language.candidates(self.prior), contest.clock, *how)
         try:
             with progress_bar("Searching", 100, self.progress) as bar:
-                search.run(seconds, rng, jobs, lambda share: bar.update(100 * share - bar.n))
-        finally:
-            if search.has_key:  # as it may have after an interrupt, too
-                self._adopt(search, cipher, clues, integers)
-        if not search.has_key:
-            raise InputError("no key was found that has all the cribs; leave one out")
+                contest.run(turns_for(*views, kind, contest), lambda n: bar.update(100 * n - bar.n))
+            if error := contest.failure(kind):
+                raise error
+            substitution.conclude(contest, max(contest.clock.left, 0) + NULL_SHARE * seconds)
+        except KeyboardInterrupt:
+            if contest.leader:
+                self._adopt(contest, ciphertext, is_interrupted=True)
+            raise
+        self._adopt(contest, ciphertext, is_interrupted=False)
         return self
 
     @property
@@ -166,6 +170,10 @@ class Decipherer(Estimator):
     @property
     def confidence_(self) -> dict[Symbol, float]:
         return {entry.symbol: entry.confidence for entry in self._fitted_key().entries}
+
+    @property
+    def written_key_(self) -> str:
+        return self._fitted_key().name
 
     def predict(self, ciphertext: Any) -> str:
         """Decipher more text in the same key.
@@ -202,6 +210,9 @@ class Decipherer(Estimator):
             "notation": {name: getattr(key.notation, name) for name in SAVED_NOTATION},
             "cipher": self.kind_,
             "key": [[e.symbol, e.letter, e.confidence, e.times] for e in key.entries],
+            "steps": list(map(steps.to_saved, key.steps)),
+            "written_key": key.name,
+            "is_literal": key.is_literal,
             "plaintext": self.plaintext_,
             "report": self.report_.to_dict(),
         }
@@ -213,38 +224,24 @@ class Decipherer(Estimator):
         model = cls(language.as_prior() if meta["language"]["given"] else None, **meta["settings"])
         entries = [Entry(symbol=s, letter=n, confidence=p, times=t) for s, n, p, t in meta["key"]]
         notation = Notation(*(meta["notation"][name] for name in SAVED_NOTATION))
-        model._key = Key(entries, language, notation)
+        undone = [steps.from_saved(*step) for step in meta.get("steps", [])]  # format 1 has none
+        name, is_literal = meta.get("written_key", ""), meta.get("is_literal", False)
+        model._key = Key(entries, language, notation, undone, name, is_literal)
         model.nulls = model._key.nulls or None
         model.language_, model.kind_ = language.code, meta["cipher"]
         model.plaintext_, model.report_ = meta["plaintext"], Report._from_dict(meta["report"])
         return model
 
-    def _adopt(
-        self, search: RestartSearch, cipher: Ciphertext, clues: Clues, integers: bool
-    ) -> None:
-        leader, alphabet = search.leader, search.leader.problem.prior.alphabet
-        key, confidence = consensus(leader)
-        confidence = confidence[: len(cipher.symbols)]  # the key goes on to the word break
-
-        def name(symbol: str) -> Symbol:
-            if integers and symbol.lstrip("-").isdecimal():
-                return int(symbol)
-            return symbol.upper() if cipher.in_capitals and len(symbol.upper()) == 1 else symbol
-
-        symbols = list(map(name, cipher.symbols))
-        letters, times = [alphabet.symbols[n] for n in key], np.bincount(cipher.codes(breaks=False))
-        absent = {s: n for s, n in clues.letters_in(alphabet).items() if s not in cipher.symbols}
-        entries = list(map(Entry, symbols, letters, confidence.tolist(), times.tolist()))
-        entries += [Entry(name(s), alphabet.symbols[n], 1.0, 0) for s, n in absent.items()]
-        entries += [Entry(name(null), "", 1.0, 0) for null in sorted(clues.nulls)]
-        self._key = Key(entries, leader.language, cipher.notation)
-        self._solved = self._key.apply(cipher)
-        self.language_, self.plaintext_ = leader.language.code, self._solved.text
-        self.kind_ = "simple" if leader.problem.one_to_one else "homophonic"
-        notes = [f"Known, but not in this text: {' '.join(map(show, absent))}."] if absent else []
-        if unused := sorted(clues.nulls - cipher.dropped):
-            notes.append(f"Named as nulls, but not in this text: {' '.join(map(show, unused))}.")
-        self.report_ = judge(search, symbols, confidence, bool(clues.known or clues.cribs), notes)
+    def _adopt(self, contest: Contest, ciphertext: Any, is_interrupted: bool) -> None:
+        solution = contest.leader
+        assert solution is not None
+        integers = not isinstance(ciphertext, str) and as_symbols(ciphertext).dtype.kind == "i"
+        self._key = solution.key(integers)
+        self._solved = self._key.apply(solution.source.written)
+        self.language_, self.kind_ = solution.reading.language.code, solution.kind
+        self.plaintext_ = self._solved.text
+        notes = notes_on(solution, self._key, ciphertext)
+        self.report_ = judge(solution, self._solved, contest.curve, is_interrupted, notes)
 
     def _fitted_key(self) -> Key:
         self._check_fitted()

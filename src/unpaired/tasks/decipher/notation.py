@@ -9,44 +9,35 @@ from itertools import pairwise
 from typing import Self
 
 from unpaired.core.errors import InputError, one_of
+from unpaired.tasks.decipher.body import ALMOST_ALL, SAMPLE
 
 SPLITS = {
     "letters": "letters, whatever their case and punctuation",
     "characters": "single characters",
     "tokens": "numbers or names",
     "pairs": "pairs of characters",
+    "fives": "fives of characters",
 }
+GROUPS = {"pairs": 2, "fives": 5}  # characters in a symbol
 SPACES = {
     "words": "with word breaks",
     "ignore": "without word breaks",
     "symbol": "with the space as one more symbol",
 }
 
-_SAMPLE = 1 << 15  # characters that the notation is judged on, so that a book takes no longer
-# A row of a cipher can start with "#" too, so a header must look like words.
-_HEADER = re.compile(
-    r"""^[ \t]*\#(
-        [ \t]*([A-Za-z]{2}[\w -]*:(?!\S) | [A-Z]{3}[A-Z_ ]*: | [A-Z][a-z]{3}[a-z_ ]*: | ID:)
-        | [ ][A-Za-z ]*[a-z]{4}
-    ).*\n?""",
-    re.M | re.X,
-)
-_ROW_NUMBER = re.compile(r"^[ \t]*(\d+)[.:)][ \t]+", re.M)
-_PICTURE = "[\u2600-\u27bf\U0001f300-\U0001faff]"
-_INVISIBLE = re.compile(
-    f"(?!\u200d{_PICTURE})[\xad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]|\x1b\\[[\\d;]*m"
-)
 # Emoji of several code points: a flag, or a picture with a skin tone or with others joined to it.
 _EMOJI = re.compile("[\U0001f1e6-\U0001f1ff]{2}|.(?:[\U0001f3fb-\U0001f3ff]|\u200d.)+")
 _CID = r"\(cid:\d+\)|\S"
+_MORSE = "[-.·•–—−_]"
+_BITS = r"[^\s/|,]+"
+_BYTE = 8  # bits; a longer run holds several letters
 _NAME = r"[^\s,;|\"]+"
 _GRID = r"\s*(?:[^\s\d|/](?: |\t| *\n\s*|$))+"  # single characters, evenly spaced
 _PUNCTUATION = set(".,;:!?'\"-‘’“”«»—–…")
 _STOPS = set(".,;:!?")
 _FEWEST_BREAKS = 0.07  # of the gaps between symbols: words of 14 letters on average
 _MOST_BREAKS = 0.45  # and of little more than one
-_ALMOST_ALL = 0.95  # of a cipher keeps to its layout; the rest may be slips or a last short row
-_MOST = 0.9  # the same for habits of writing, which have more exceptions
+_MOST = 0.9  # of a text keeps to a habit of writing
 _LONGEST_MEAN_WORD = 16  # symbols; runs that are longer on average are rows, not words
 
 
@@ -64,8 +55,11 @@ class Notation:
     @classmethod
     def detect(cls, body: str, split: str | None = None, spaces: str | None = None) -> Self:
         """The likeliest notation that agrees with what is given."""
-        sample, overruled = body[:_SAMPLE], split == "characters"
-        if split is None and _is_digit_stream(sample):
+        sample, overruled = body[:SAMPLE], split == "characters"
+        if split is None and _is_bits(sample):
+            is_grouped = max(map(len, re.findall(_BITS, sample))) <= _BYTE
+            split = "tokens" if is_grouped else "fives"
+        elif split is None and _is_digit_stream(sample):
             split = "pairs"
         elif split is None and spaces is None and re.fullmatch(_GRID, sample):
             spaces = "ignore"
@@ -76,7 +70,7 @@ class Notation:
         else:
             spaces = spaces or _meaning_of_spaces(_with_bars_as_spaces(sample), split)
             split = split or ("letters" if _is_prose(sample, spaces) else "characters")
-        if spaces == "symbol" and split in ("tokens", "pairs"):
+        if spaces == "symbol" and split in ("tokens", *GROUPS):
             raise InputError(f"spaces cannot be symbols among {split}; split it into characters")
         plain = cls(split, spaces)
         could_be = spaces == "words" and split in ("characters", "tokens") and not overruled
@@ -90,17 +84,19 @@ class Notation:
             body = _with_bars_as_spaces(body)
         if self.spaces == "ignore":
             body = body.replace(" ", "").replace("\t", "")
-        return _pairs(body) if self.split == "pairs" else _characters(body)
+        return _groups(body, GROUPS[self.split]) if self.split in GROUPS else _characters(body)
 
     def symbols_in(self, text: str) -> list[str]:
         """The symbols of a few that the user names."""
-        if self.split in ("tokens", "pairs"):
+        if self.split in ("tokens", *GROUPS):
             pattern = _CID if "(cid:" in text else _NAME
             names = [text] if len(text) == 1 else re.findall(pattern, text)
             if self.split == "tokens":
                 return names
             # A spreadsheet drops the zero of "07".
-            return [n for name in names for n in _pairs(name.zfill(2) if name.isdigit() else name)]
+            size = GROUPS[self.split]
+            whole = (name.zfill(size) if name.isdigit() else name for name in names)
+            return [symbol for name in whole for symbol in _groups(name, size)]
         return [self.fold(c) for c in _characters(text) if self.spaces == "symbol" or c.strip()]
 
     def fold(self, piece: str) -> str:
@@ -117,24 +113,6 @@ class Notation:
         return f"{SPLITS[self.split]}, {SPACES[self.spaces]}{' and punctuation' * self.punctuated}"
 
 
-def body_of(text: str) -> str:
-    """The cipher without header lines, row numbers, rules, invisible marks or unusual blanks."""
-    text = re.sub(r"\r+\n|[\r\f\v\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", text))
-    text = re.sub(r"[^\S \t\n]", " ", _HEADER.sub("", _INVISIBLE.sub("", text)))
-    rows = [int(number) for number in _ROW_NUMBER.findall(text[:_SAMPLE])]
-    if len(rows) >= 3 and rows == list(range(1, len(rows) + 1)):
-        text = _ROW_NUMBER.sub("", text)
-    if text.count("|") >= 12 and _is_ruled(text[:_SAMPLE]):
-        text = re.sub(r"(?m)^ | $", "", re.sub(r" *\| *", " ", text))
-    return text.strip("\n")
-
-
-def _is_ruled(sample: str) -> bool:
-    """Whether bars stand between all symbols, as in a table, and not between words."""
-    cells = [cell for cell in map(str.strip, re.split(r"[|\n]", sample)) if cell]
-    return sum(bool(re.fullmatch(r".|\d{2,3}", cell)) for cell in cells) >= _ALMOST_ALL * len(cells)
-
-
 def _is_punctuated(pieces: Sequence[str]) -> bool:
     """Whether stops and commas all end words, as they would not if they were symbols."""
     after = [then for piece, then in pairwise([*pieces, " "]) if piece in _STOPS]
@@ -144,6 +122,13 @@ def _is_punctuated(pieces: Sequence[str]) -> bool:
 
 def _is_letter(character: str) -> bool:
     return unicodedata.category(character[0])[0] in "LM"
+
+
+def _is_bits(sample: str) -> bool:
+    """Whether two characters, such as 0 and 1 or Bacon's A and B, come in runs of five or more."""
+    runs = re.findall(_BITS, sample)
+    marks = set("".join(runs))
+    return marks in ({"0", "1"}, {"a", "b"}, {"A", "B"}) and min(map(len, runs[:-1] or runs)) >= 5
 
 
 def _is_digit_stream(sample: str) -> bool:
@@ -164,16 +149,22 @@ def _recur(tokens: list[str]) -> bool:
 def _token_pattern(sample: str) -> str:
     if "(cid:" in sample:
         return _CID
+    if re.fullmatch(f"(?:{_MORSE}|[\\s/|])+", sample):
+        return f"{_MORSE}+"
+    if _is_bits(sample):
+        return _BITS
     if re.fullmatch(r"[\d\s,;|/.:\"\[\]-]+", sample) and re.search(r"\d", sample):
         return r"\d+"
     groups = sample.split()
-    singles = sum(len(group) == 1 for group in groups) >= _ALMOST_ALL * len(groups)
+    singles = sum(len(group) == 1 for group in groups) >= ALMOST_ALL * len(groups)
     return r"\S+" if singles and 4 * sample.count(",") < len(groups) else _NAME
 
 
 def _has_tokens(sample: str) -> bool:
     pattern = _token_pattern(sample)
     tokens = re.findall(pattern, sample)
+    if pattern == f"{_MORSE}+":
+        return len(tokens) >= 2
     if pattern != _NAME or len(tokens) < 4:
         return len(tokens) >= 4
     listed = sample.count(",") + sample.count(";") >= 0.6 * len(tokens)
@@ -191,7 +182,7 @@ def _repeats_itself(tokens: list[str]) -> bool:
 
 def _tokens(body: str) -> list[str]:
     """Tokens, line ends, and " " wherever the gap between two tokens marks a word break."""
-    parts = re.split(f"({_token_pattern(body[:_SAMPLE])})", body)
+    parts = re.split(f"({_token_pattern(body[:SAMPLE])})", body)
     tokens, gaps = parts[1::2], parts[2::2]
     marks = {mark for mark in "|/" if _could_be_breaks([token == mark for token in tokens])}
     aligned = _fill_columns(tokens, gaps) or _fill_columns(tokens[1:], gaps)
@@ -201,7 +192,10 @@ def _tokens(body: str) -> list[str]:
 
     kinds = Counter(kind(gap) for gap in gaps[:-1] if "\n" not in gap)
     usual = max(kinds, key=kinds.__getitem__, default="")
-    breaks = {gap for gap in set(gaps) if "|" in gap or "/" in gap}
+    barred = {gap for gap in set(gaps) if "|" in gap or "/" in gap}
+    # A bar between all the tokens, as in Morse, is no word break; two bars or a space then are.
+    parts_tokens = kinds[usual] > _MOST_BREAKS * len(gaps) and usual in ("/", "|")
+    breaks = set() if parts_tokens else barred
     if not (breaks or marks) and kinds.total() - kinds[usual] >= _FEWEST_BREAKS * kinds.total():
         breaks = {gap for gap in set(gaps) if "\n" not in gap and kind(gap) != usual}
     pieces = []
@@ -218,7 +212,7 @@ def _fill_columns(tokens: list[str], gaps: list[str]) -> bool:
     """Whether the gaps pad the tokens to one width."""
     padded = zip(tokens, gaps, strict=False)
     widths = Counter(len(token + gap) for token, gap in padded if gap and "\n" not in gap)
-    return max(widths.values(), default=0) >= _ALMOST_ALL * widths.total()
+    return max(widths.values(), default=0) >= ALMOST_ALL * widths.total()
 
 
 def _could_be_breaks(marked: list[bool]) -> bool:
@@ -229,27 +223,30 @@ def _could_be_breaks(marked: list[bool]) -> bool:
 
 def _with_bars_as_spaces(body: str) -> str:
     """A bar is a word break if it is as common as one. Otherwise it is a symbol, as in Zodiac."""
-    if "|" in body and _could_be_breaks([c == "|" for c in "".join(body[:_SAMPLE].split())]):
+    if "|" in body and _could_be_breaks([c == "|" for c in "".join(body[:SAMPLE].split())]):
         return re.sub(r"[ \t]", "", body).replace("|", " ")
     return body
 
 
 def _characters(body: str) -> str | list[str]:
     """As a reader counts them."""
-    if body.isascii() or not _EMOJI.search(body[:_SAMPLE]):
+    if body.isascii() or not _EMOJI.search(body[:SAMPLE]):
         return body
     return re.findall(f"(?s){_EMOJI.pattern}|.", body)
 
 
-def _pairs(body: str) -> list[str]:
-    """Characters two by two. A line may end in the middle of a pair."""
+def _groups(body: str, size: int) -> list[str]:
+    """Characters so many at a time. A line may end in the middle of a group."""
     pieces: list[str] = []
-    for first, between, second, lone in re.findall(r"(\S)(\s*)(\S)|(\s|\S)", body):
-        pieces += [lone] if lone else [first + second, *"\n" * between.count("\n")]
+    for group, lone in re.findall(rf"(\S(?:\s*\S){{0,{size - 1}}})|(\s)", body):
+        pieces += [lone] if lone else ["".join(group.split()), *"\n" * group.count("\n")]
     return pieces
 
 
 def _meaning_of_spaces(sample: str, split: str | None) -> str:
+    joints = len(re.findall(r"[^\W\d_][_{][^\W_]", sample))
+    if split == "letters" and joints > _FEWEST_BREAKS * len(sample):  # as in words_joined_so
+        return "words"
     lines = [line.split() for line in sample.split("\n") if line.strip()]
     groups = [len(group) for line in lines for group in line]
     if len(groups) - len(lines) < 0.5 * len(lines) or not groups:
@@ -257,13 +254,13 @@ def _meaning_of_spaces(sample: str, split: str | None) -> str:
     inner = groups[:-1]  # groups of one size, as of five, are not words
     if len(inner) >= 3 and Counter(inner).most_common(1)[0][1] >= 0.85 * len(inner):
         return "ignore"
-    if split != "pairs" and len(sample) >= 100 and len(groups) > len(lines) + 2:
+    if split not in GROUPS and len(sample) >= 100 and len(groups) > len(lines) + 2:
         # If a commoner symbol is spread as word breaks are, the space is enciphered.
         commonest, count = Counter("".join(sample.split())).most_common(1)[0]
         common = count > max(1.3 * len(groups), 0.14 * len(sample))
         if common and _could_be_breaks([c == commonest for c in sample]):
             return "symbol"
-    longest = _LONGEST_MEAN_WORD * (2 if split == "pairs" else 1)
+    longest = _LONGEST_MEAN_WORD * GROUPS.get(split or "", 1)
     return "words" if sum(groups) <= longest * len(groups) else "ignore"
 
 

@@ -1,0 +1,143 @@
+"""Simple and homophonic substitution, in which any symbol may stand for any letter."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count
+from math import lgamma
+from string import ascii_lowercase
+
+import numpy as np
+
+from unpaired.core.arrays import Ints
+from unpaired.core.errors import InputError
+from unpaired.engines.substitution.screening import screen
+from unpaired.engines.substitution.search import Hypothesis, RestartSearch
+from unpaired.priors.language import Language
+from unpaired.tasks.decipher import nulls
+from unpaired.tasks.decipher.contest import Contest, Turns
+from unpaired.tasks.decipher.cryptogram import Cryptogram
+from unpaired.tasks.decipher.hypotheses import hypotheses_of
+from unpaired.tasks.decipher.solution import Reading, Solution
+
+HEAD_START = 3  # rounds in the first turn, as this is the commonest family and they are enough
+PATIENCE = 4  # rounds for a view of the cipher, such as its reverse, unless it begins to read
+BEST_CASE = 1.2  # nats a letter: the least that a text can cost, even with a key to contrive it
+NEAR_KEYS = 0.15  # nats for each symbol, as rare ones may change letters at little cost
+
+
+def search(source: Cryptogram, contest: Contest, kind: str | None = None) -> Turns:
+    """On the cipher as it is written."""
+    if _is_outclassed(source, contest) or not (plain := prepared(source, contest, kind)):
+        return
+    with_nulls: Turns | None = None
+    for done, _ in enumerate(turns(plain, contest, partial(solution_of, source)), 1):
+        if done < HEAD_START and not plain.has_agreed:
+            continue
+        yield
+        if kind != "simple" and plain.has_key:
+            with_nulls = with_nulls or _search_nulls(source, plain, contest)
+            next(with_nulls, None)
+    yield from with_nulls or ()
+
+
+def search_view(source: Cryptogram, contest: Contest) -> Turns:
+    """For a simple cipher under some other disguise."""
+    if _is_outclassed(source, contest) or source.period > 1:
+        return
+    if found := prepared(source, contest, "simple"):
+        yield from turns(found, contest, partial(solution_of, source), PATIENCE)
+
+
+def prepared(source: Cryptogram, contest: Contest, kind: str | None) -> RestartSearch | None:
+    """A search in the likeliest languages, unless the cipher and its clues leave no key."""
+
+    def hypotheses(languages: list[Language]) -> list[Hypothesis]:
+        with contest.clock.paused():
+            return hypotheses_of(source.cipher, languages, kind, source.clues)
+
+    try:
+        likely = screen(source.languages, hypotheses, contest.clock.left, contest.rng, contest.jobs)
+        found = RestartSearch(hypotheses(likely))
+    except InputError as error:
+        if source.cipher is source.written:
+            contest.refusal = contest.refusal or error
+        return None
+    with contest.clock.paused():
+        found.prepare()
+    return found
+
+
+def turns(
+    found: RestartSearch,
+    contest: Contest,
+    solution: Callable[[RestartSearch], Solution],
+    patience: float = np.inf,
+) -> Turns:
+    """A round of restarts in each. Past its ``patience``, a search goes on only while it leads."""
+    rounds = found.rounds(contest.clock, contest.rng, contest.jobs)
+    for done in count(1):
+        try:
+            next(rounds)
+        finally:  # there is a best key so far after an interrupt, too
+            if found.has_key:
+                contest.offer(latest := solution(found))
+        yield
+        leads = found.has_key and latest is contest.leader and latest.lead > 0
+        if found.has_agreed or contest.clock() or (done >= patience and not leads):
+            return
+
+
+def conclude(contest: Contest, seconds: float) -> None:
+    """If the winner's key is one of these, polish it and test it against chance."""
+    while (leader := contest.leader) and leader.search and leader.search.ending == "interrupted":
+        leader.search.conclude(seconds, contest.rng, contest.jobs)
+        contest.offer(solution_of(leader.source, leader.search))
+
+
+def solution_of(source: Cryptogram, found: RestartSearch) -> Solution:
+    """The best key so far."""
+    leader, symbols = found.leader, source.cipher.symbols
+    prior, key = leader.problem.prior, leader.best.key
+    letters = [prior.alphabet.symbols[number] for number in key[: len(symbols)]]
+    counts = np.bincount(source.letters, minlength=len(symbols))
+    cost = key_cost(counts, key[: len(symbols)], len(prior.alphabet))
+    reading = Reading(leader.language, prior, key[source.codes])
+    family = "simple" if leader.problem.one_to_one else "homophonic"
+    names = (alphabet_of(symbols, list(map(str, letters))),) if family == "simple" else ()
+    table = dict(zip(symbols, letters, strict=True))
+    return Solution(source, reading, family, cost, None, table, names, found, found.has_agreed)
+
+
+def key_cost(counts: Ints, key: Ints, size: int) -> float:
+    """The nats to give a letter to each symbol, and to say which of a letter's symbols is used."""
+    counts, key = counts[counts > 0], key[counts > 0]
+    near = NEAR_KEYS * len(key)
+    if len(set(key.tolist())) == len(key):
+        return lgamma(size + 1) - lgamma(size - len(key) + 1) - near
+    return float(len(key) * np.log(size) - counts @ np.log(counts / np.bincount(key, counts)[key]))
+
+
+def alphabet_of(symbols: Sequence[str], letters: Sequence[str]) -> str:
+    """What a to z are written as, if they are single characters; ``?`` where the text cannot say."""
+    written = dict(zip(letters, symbols, strict=True))
+    is_latin = 2 * len(written.keys() & set(ascii_lowercase)) > len(written)
+    if not is_latin or any(len(symbol) != 1 or symbol in "? " for symbol in symbols):
+        return ""
+    spelled = "".join(written.get(letter, "?") for letter in ascii_lowercase)
+    return f"A to Z as {spelled.upper() if spelled.islower() else spelled}"
+
+
+def _is_outclassed(source: Cryptogram, contest: Contest) -> bool:
+    """Whether a text is so short that no key of this size could overtake the leader's."""
+    symbols = np.arange(len(source.cipher.symbols))
+    cost = key_cost(np.ones(len(symbols)), symbols, source.alphabet_size) + source.cost
+    return contest.lead > -BEST_CASE * len(source.letters) - cost - source.letters_by_chance
+
+
+def _search_nulls(source: Cryptogram, plain: RestartSearch, contest: Contest) -> Turns:
+    """Again, with symbols that may stand for nothing, in the language that has done best."""
+    if not nulls.could_be_told(source, plain.leader):
+        return
+    with contest.clock.paused():
+        found = RestartSearch(nulls.hypotheses_of(source, plain.leader))
+    yield from turns(found, contest, partial(solution_of, source), nulls.PATIENCE)
