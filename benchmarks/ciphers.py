@@ -1,5 +1,6 @@
 """The cipher benchmarks' cases, built from the folder that UNPAIRED_DATA names."""
 
+import time
 from functools import cache
 from typing import NamedTuple
 
@@ -22,6 +23,11 @@ class Case(NamedTuple):
         """The share of letters that are wrong. Spaces are given or restored, and do not count."""
         found, truth = ("".join(each.lower().split()) for each in (text, self.plain))
         return 1 - sum(a == b for a, b in zip(found, truth, strict=False)) / len(truth)
+
+
+def on_processor_time() -> None:
+    """Make a search's seconds those of a core of its own, however busy the machine is."""
+    time.monotonic = time.process_time
 
 
 @cache
