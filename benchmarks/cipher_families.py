@@ -86,11 +86,14 @@ def incomplete(number: int, rng) -> Trial:
     return Trial(Case(e.columnar(plain, order(width, rng)), plain))
 
 
-def quagmire(number: int, rng) -> Trial:
-    first, second, period = e.scrambled(rng), e.scrambled(rng), 3 + number // 4 % 6
-    alphabets = [(first, e.ALPHABET), (e.ALPHABET, first), (first, first), (first, second)]
-    plain = passage(60 * period, rng)
-    return Trial(Case(e.quagmire(plain, word(period, rng), *alphabets[number % 4]), plain))
+def quagmire(rows: int, types: tuple[int, int]) -> Callable:
+    def trial(number: int, rng) -> Trial:
+        first, second, period = e.scrambled(rng), e.scrambled(rng), 3 + number // 2 % 8
+        alphabets = [(first, e.ALPHABET), (e.ALPHABET, first), (first, first), (first, second)]
+        plain, key = passage(rows * period, rng), word(period, rng)
+        return Trial(Case(e.quagmire(plain, key, *alphabets[types[number % 2] - 1]), plain))
+
+    return trial
 
 
 def foreign(number: int, rng) -> Trial:
@@ -153,8 +156,8 @@ GROUPS = {
         "wide-transposition": (transposed(range(16, 26), 700), 10),
         "rail-fence": (of(80, lambda t, r: e.rail_fence(t, r.integers(2, 11), r.integers(2))), 10),
         "downwards": (of(300, lambda text, rng: e.downwards(text, any_order(rng))), 10),
-        "quagmire": (quagmire, 12),
-        "unrelated": (of(900, lambda t, r: e.in_turn(t, [e.scrambled(r) for _ in range(5)])), 4),
+        "quagmire-1-2": (quagmire(50, (1, 2)), 16),
+        "quagmire-3-4": (quagmire(150, (3, 4)), 8),
         "foreign": (foreign, 22),
         "nulls": (with_nulls, 6),
     },
@@ -165,7 +168,10 @@ GROUPS = {
         "random": (unsolvable(lambda text, rng: "".join(rng.permutation(list(text)))), 6),
     },
     "near-misses": {
-        "twice": (unsolvable(lambda t, r: e.columnar(e.columnar(t, any_order(r)), any_order(r))), 6),
+        "twice": (
+            unsolvable(lambda t, r: e.columnar(e.columnar(t, any_order(r)), any_order(r))),
+            6,
+        ),
         "rows-and-columns": (unsolvable(rows_and_columns), 6),
     },
 }
@@ -183,7 +189,9 @@ def vigenere_solver_ng(cipher: str, system: Callable) -> str:
     """It knows only Vigenère. Atbash turns a Beaufort cipher into one; an autokey it fails."""
     from vigenere import solve_auto
 
-    return solve_auto(e.affine(cipher, 25, 25).upper() if system is e.beaufort else cipher.upper()).plaintext
+    return solve_auto(
+        e.affine(cipher, 25, 25).upper() if system is e.beaufort else cipher.upper()
+    ).plaintext
 
 
 def szyfrow_transposition(cipher: str, route: Callable, width: int) -> str:
@@ -193,7 +201,9 @@ def szyfrow_transposition(cipher: str, route: Callable, width: int) -> str:
     from szyfrow.support.language_models import Pbigrams
 
     how = {"fillcolumnwise": False, "emptycolumnwise": route is e.columnar}
-    best = max(dictionary_orders(width), key=lambda o: scored(cipher, o, **how, fitness=Pbigrams)[1])
+    best = max(
+        dictionary_orders(width), key=lambda o: scored(cipher, o, **how, fitness=Pbigrams)[1]
+    )
     return column_transposition_decipher(cipher, best, **how)
 
 

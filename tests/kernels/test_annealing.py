@@ -46,7 +46,9 @@ def test_refining_ends_where_no_single_change_helps(size, order, one_to_one):
     joined = passages_of(np.concatenate([np.append(p, GAP) for p in passages]), 4)
     key, deltas = np.zeros(4, np.uint8), np.zeros((4, size))
     terms = np.zeros((4, 64), np.float32), np.arange(4, dtype=np.uint64), key, one_to_one
-    score = hill_climb(compiled.automaton, joined, *terms, np.ones((4, size), bool), deltas)
+    score = hill_climb(
+        compiled.automaton, joined, np.zeros(4, np.uint8), *terms, np.ones((4, size), bool), deltas
+    )
     assert score == pytest.approx(exact_score(prior, passages, key), abs=1e-4)
     assert not one_to_one or len(set(key)) == 4
     for symbol, letter in product(range(4), range(size)):
@@ -74,7 +76,9 @@ def test_a_symbol_is_drawn_from_its_conditional_distribution(size, order, copies
     bias = np.full((4, rows.shape[2]), IMPOSSIBLE, np.float32)
     bias[:, :size] = 0
     heat, free = np.full(20_000, 2.0 * copies, np.float32), np.zeros(1, np.uint64)
-    trail = anneal(rows, size, *windows_of(ngrams, 4), bias, free, key, heat, 1, draws)
+    trail = anneal(
+        rows, size, *windows_of(ngrams, 4), np.zeros(4, np.uint8), bias, free, key, heat, 1, draws
+    )
     assert draws[0] / len(heat) == pytest.approx(softmax(np.array(scores) / heat[0]), abs=0.03)
     assert np.bincount(trail[:, 0], minlength=size).tolist() == draws[0].tolist()
 

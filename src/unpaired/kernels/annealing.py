@@ -73,6 +73,7 @@ def anneal(
     size: int,
     starts: Ints,
     terms: Ints,
+    columns: Ints,
     bias: Floats,
     free: Ints,
     key: Ints,
@@ -84,17 +85,18 @@ def anneal(
 
     A letter's score is the n-grams' log-probability, plus ``bias[symbol, letter]``, plus the
     log-probability of the symbols given the letters: without that, every symbol would become a
-    common letter. That term also keeps a key nearly one-to-one where the cipher is. The draws
-    are counted in ``draws``.
+    common letter. That term also keeps a key nearly one-to-one where the cipher is. Symbols
+    share a letter only with those of the same number in ``columns``. The draws are counted in
+    ``draws``.
     """
     order, contexts, width = rows.shape
     cells, strides = rows.reshape(-1), width * size ** np.arange(_DIGITS)
     offsets = np.zeros(_DIGITS * len(key) + MAX_ORDER, np.uint32)
     offsets[_DIGITS * len(key) :] = np.arange(MAX_ORDER) * contexts * width
     mass = ((starts[1:] - starts[:-1]) / order).astype(np.float32)
-    letter_mass = np.zeros(width, np.float32)
+    letter_mass = np.zeros((columns.max() + 1, width), np.float32)
     for symbol, letter in enumerate(key):
-        letter_mass[letter] += mass[symbol]
+        letter_mass[columns[symbol], letter] += mass[symbol]
         offsets[_DIGITS * symbol : _DIGITS * (symbol + 1)] = letter * strides
     state, one = np.uint64(seed), np.uint64(1)
     visited = np.empty((len(temperatures), len(key)), np.uint8)
@@ -115,7 +117,7 @@ def anneal(
                 # Joining a letter of mass n adds (n + m) log(n + m) - n log n to the channel's
                 # cost, which is close to m log(n + 0.4 m) and a constant.
                 joined = times(load(_JOINING, (MAX_LETTERS - old + lane,)), fill(own))
-                shared = rough_log(add(load(letter_mass, (lane,)), joined))
+                shared = rough_log(add(load(letter_mass, (columns[symbol], lane)), joined))
                 # Knuth's linear congruential generator picks the stretch of noise.
                 state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
                 noise = load(_NOISE, (state >> np.uint64(64 - _NOISE_BITS),))
@@ -126,8 +128,8 @@ def anneal(
             draws[symbol, np.uint64(choice)] += 1
             if choice != old:
                 key[symbol] = choice
-                letter_mass[old] -= own
-                letter_mass[np.uint64(choice)] += own
+                letter_mass[columns[symbol], old] -= own
+                letter_mass[columns[symbol], np.uint64(choice)] += own
                 for digit in range(_DIGITS):
                     at = np.uint64(_DIGITS) * symbol + np.uint64(digit)
                     offsets[at] = choice * strides[digit]

@@ -83,6 +83,7 @@ def _make_injective(key: Ints, holder: Ints, bias: Floats, free: Ints, candidate
 def hill_climb(
     automaton: Automaton,
     passages: Passages,
+    columns: Ints,
     bias: Floats,
     free: Ints,
     key: Ints,
@@ -93,17 +94,17 @@ def hill_climb(
     """Move each ``free`` symbol to the best of its ``candidates``, until none moves.
 
     Returns the log-probability of the passages under the prior and the key, with each letter's
-    symbols as likely as they are frequent. ``deltas[symbol, letter]`` is left as what that one
-    change would add, or ``IMPOSSIBLE`` where it is hopeless. In a ``one_to_one`` key a symbol
-    trades letters with the holder of the one that it takes.
+    symbols, in each of the ``columns``, as likely as they are frequent. ``deltas[symbol, letter]``
+    is left as what that one change would add, or ``IMPOSSIBLE`` where it is hopeless. In a
+    ``one_to_one`` key a symbol trades letters with the holder of the one that it takes.
     """
     (states, arcs), (text, starts, places) = automaton, passages
     size, counts = deltas.shape[1], starts[1:] - starts[:-1]
-    letter_counts, holder = np.zeros(size), np.full(size, -1)
+    letter_counts, holder = np.zeros((columns.max() + 1, size)), np.full(size, -1)
     if one_to_one:
         _make_injective(key, holder, bias, free, candidates)
     for symbol in range(len(counts)):
-        letter_counts[key[symbol]] += counts[symbol]
+        letter_counts[columns[symbol], key[symbol]] += counts[symbol]
     before, log_probs = np.full(len(text) + 1, START), np.zeros(len(text))
     for t in range(len(text)):
         if text[t] != GAP:
@@ -118,8 +119,12 @@ def hill_climb(
             delta += bias[other, old] - bias[other, letter]
             key[other], j, j_end = old, starts[other], starts[other + 1]
         elif not one_to_one:
-            channel = xlogx(letter_counts[old]) - xlogx(letter_counts[old] - count)
-            channel += xlogx(letter_counts[letter]) - xlogx(letter_counts[letter] + count)
+            left, joined = (
+                letter_counts[columns[symbol], old],
+                letter_counts[columns[symbol], letter],
+            )
+            channel = xlogx(left) - xlogx(left - count)
+            channel += xlogx(joined) - xlogx(joined + count)
         key[symbol], t = letter, 0
         floor -= _HOPELESS * np.sqrt(np.sqrt(count + j_end - j))
         while (i < i_end or j < j_end) and delta > floor:
@@ -143,8 +148,8 @@ def hill_climb(
         elif one_to_one:
             holder[old], holder[letter] = other, symbol
         else:
-            letter_counts[old] -= count
-            letter_counts[letter] += count
+            letter_counts[columns[symbol], old] -= count
+            letter_counts[columns[symbol], letter] += count
         return delta if delta > floor else IMPOSSIBLE
 
     unchanged = 0
@@ -168,7 +173,7 @@ def hill_climb(
     if not one_to_one:
         for count in counts:
             score += xlogx(count)
-        for count in letter_counts:
+        for count in letter_counts.ravel():
             score -= xlogx(count)
     return float(score)
 

@@ -13,9 +13,6 @@ from unpaired.kernels.lanes import NARROW_LANES, add, fill, load, peak, times
 from unpaired.kernels.runtime import kernel
 from unpaired.kernels.scoring import Quadgrams, accepts, below, quick_score, window_cost
 
-# Which of a Quagmire cipher's two alphabets are mixed, by the types' usual numbers.
-PLAIN_MIXED, CIPHER_MIXED, BOTH_ALIKE, BOTH_MIXED = 1, 2, 3, 4
-
 
 @kernel
 def decipher(tableau: Ints, text: Ints, ticks: Ints, keys: Ints, autokey: bool) -> Ints:
@@ -34,38 +31,22 @@ def decipher(tableau: Ints, text: Ints, ticks: Ints, keys: Ints, autokey: bool) 
 
 
 @kernel
-def column_scores(
-    tableau: Ints, text: Ints, ticks: Ints, period: int, autokey: bool, log_shares: Floats
-) -> Floats:
-    """(period, key letters): how well each column's letters would fit the language's shares."""
+def column_counts(tableau: Ints, text: Ints, ticks: Ints, period: int, autokey: bool) -> Floats:
+    """(period, key letters, letters): how often each column would have each plain letter."""
     count, size = tableau.shape
-    scores, keys = np.zeros((period, count)), np.empty((period, count), np.uint8)
+    counts, keys = np.zeros((period, count, size), np.float32), np.empty((period, count), np.uint8)
     for column in range(period):
         for letter in range(count):
             keys[column, letter] = letter
     for t in range(len(text)):
         if text[t] < size:
-            column = ticks[t] % period
+            column = np.uint32(ticks[t]) % np.uint32(period)
             for letter in range(count):
                 plain = tableau[keys[column, letter], text[t]]
-                scores[column, letter] += log_shares[plain]
+                counts[column, letter, plain] += 1
                 if autokey:
                     keys[column, letter] = plain
-    return scores
-
-
-@kernel
-def evidence(
-    tableau: Ints, text: Ints, ticks: Ints, period: int, autokey: bool, log_shares: Floats
-) -> float:
-    """The log-probability of the text's letters, in no order, averaged over all keys."""
-    total = 0.0
-    for scores in column_scores(tableau, text, ticks, period, autokey, log_shares):
-        top, mass = scores.max(), 0.0
-        for score in scores:
-            mass += np.exp(score - top)
-        total += top + np.log(mass / len(scores))
-    return total
+    return counts
 
 
 @kernel
@@ -116,11 +97,12 @@ def anneal_alphabets(
     counts: Floats,
     numbers: Ints,
     log_shares: Floats,
-    mixing: int,
+    alphabets: Ints,
+    side: int,
     temperatures: Floats,
     rng: np.random.Generator,
 ) -> tuple[float, Ints, Ints]:
-    """Anneal the alphabets of a Quagmire cipher, by swaps of two letters.
+    """Anneal ``alphabets[side]`` of a Quagmire cipher, by swaps of two letters.
 
     A cipher letter c in column j stands for ``alphabets[1, alphabets[0, c] - shifts[j]]``. The
     shifts are not searched: for any alphabets, each column takes the one that fits its ``counts``
@@ -128,28 +110,20 @@ def anneal_alphabets(
     the letters in the table's terms. Returns the best score, alphabets and shifts.
     """
     (period, size), every = counts.shape, len(numbers)
-    alphabets, shifts = np.empty((2, size), np.uint8), np.zeros(period, np.uint8)
+    shifts = np.zeros(period, np.uint8)
     meanings, plain = np.empty(period * every, np.uint8), np.empty(len(cells), np.uint8)
     for cell in range(len(meanings)):
         meanings[cell] = numbers[cell % every]
-    for letter in range(size):
-        alphabets[0, letter] = alphabets[1, letter] = letter
     # The plain alphabet backwards and twice over, so that all shifts lie side by side.
     backwards = np.zeros(2 * size + NARROW_LANES, np.uint8)
     shares = np.zeros(2 * size + NARROW_LANES, np.float32)
     padding = np.zeros(NARROW_LANES, np.float32)
     padding[size:] = -1e30
 
-    def swap(side: int, a: int, b: int) -> None:
-        alphabets[side, a], alphabets[side, b] = alphabets[side, b], alphabets[side, a]
-        if mixing == BOTH_ALIKE:
-            alphabets[1, alphabets[0, a]], alphabets[1, alphabets[0, b]] = a, b
-
     score, best, winners = -np.inf, -np.inf, (alphabets.copy(), shifts.copy())
     for temperature in temperatures:
-        side = below(2, rng) if mixing == BOTH_MIXED else int(mixing == PLAIN_MIXED)
         a, b = below(size, rng), below(size, rng)
-        swap(side, a, b)
+        alphabets[side, a], alphabets[side, b] = alphabets[side, b], alphabets[side, a]
         for place in range(size):
             letter = alphabets[1, size - 1 - place]
             backwards[place] = backwards[place + size] = numbers[letter]
@@ -167,7 +141,7 @@ def anneal_alphabets(
             plain[t] = meanings[cells[t]]
         proposed = quick_score(table, plain)
         if not accepts(proposed - score, temperature, rng):
-            swap(side, a, b)
+            alphabets[side, a], alphabets[side, b] = alphabets[side, b], alphabets[side, a]
             continue
         score = proposed
         if score > best:

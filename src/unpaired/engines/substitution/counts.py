@@ -1,5 +1,6 @@
 """A cipher of any length, cut down to what the search for its key needs."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -34,10 +35,15 @@ def deduplicated(text: Ints) -> Ints:
 
 
 class CipherCounts(Shared):
-    """N-gram counts for annealing, and passages for exact scores. A short text is kept whole."""
+    """N-gram counts for annealing, and passages for exact scores. A short text is kept whole.
 
-    def __init__(self, text: Ints, symbols: int) -> None:
-        self.text, self.symbols = text, symbols
+    In a periodic cipher each symbol belongs to one of the ``columns``, which have an alphabet each.
+    They may leave out a last symbol that is a word break.
+    """
+
+    def __init__(self, text: Ints, symbols: int, columns: Sequence[int] = ()) -> None:
+        self.text, self.symbols, self._columned = text, symbols, len(columns)
+        self.columns = np.pad(np.array(columns, np.uint8), (0, symbols - len(columns)))
         self.unigrams = np.bincount(text, minlength=symbols)
         self._budget = max(NGRAMS, NGRAMS_A_SYMBOL * symbols)
         self._windows: dict[int, Windows] = {}
@@ -83,5 +89,10 @@ class CipherCounts(Shared):
     @cached_property
     def unigram_log_prob(self) -> float:
         """The passages' log-probability if their symbols came in no order."""
-        seen = self.passage_counts[self.passage_counts > 0]
-        return float(seen @ np.log(seen / seen.sum()))
+        counts, known = self.passage_counts, self._columned
+        return _log_prob(counts) - _log_prob(np.bincount(self.columns[:known], counts[:known]))
+
+
+def _log_prob(counts: Array) -> float:
+    seen = counts[counts > 0]
+    return float(seen @ np.log(seen / seen.sum()))

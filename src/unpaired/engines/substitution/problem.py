@@ -134,8 +134,8 @@ class SubstitutionProblem(Shared):
     def refine(self, key: Ints, draws: Floats, sweeps: int, candidates: Array) -> RestartResult:
         """Climb from ``key`` under the whole prior, by the ``candidates`` (symbols, letters)."""
         key, deltas = key.copy(), self._bias[:, : len(self.prior.alphabet)].astype(float)
-        given = self.prior.automaton, self.cipher.passages, self._bias, self.free
-        score = hill_climb(*given, key, self.one_to_one, candidates.copy(), deltas)
+        given = self.prior.automaton, self.cipher.passages, self.cipher.columns, self._bias
+        score = hill_climb(*given, self.free, key, self.one_to_one, candidates.copy(), deltas)
         return RestartResult(self, key, score, deltas, draws, sweeps)
 
     def adopt(self, other: RestartResult) -> RestartResult:
@@ -146,8 +146,9 @@ class SubstitutionProblem(Shared):
         return self.refine(key, other.draws, other.sweeps, candidates)
 
     def _anneal(self, key: Ints, schedule: Floats, rng: np.random.Generator, draws: Floats) -> Ints:
-        tables = self.prior.rows, len(self.prior.alphabet), *self._windows, self._bias, self.free
-        return anneal(*tables, key, schedule * self._mean_count, int(rng.integers(1 << 63)), draws)
+        tables = self.prior.rows, len(self.prior.alphabet), *self._windows, self.cipher.columns
+        temperatures, seed = schedule * self._mean_count, int(rng.integers(1 << 63))
+        return anneal(*tables, self._bias, self.free, key, temperatures, seed, draws)
 
     def _restart_with_cribs(
         self, sweeps: int, rng: np.random.Generator, stop: Stop

@@ -144,7 +144,7 @@ class RestartSearch:
     def rounds(self, late: Deadline, rng: np.random.Generator, jobs: int) -> Iterator[None]:
         """Yield after each round of restarts, until they agree or it is ``late``."""
         turns, ending = [*self.hypotheses] * FIRST_TRIES, None
-        while not ending:
+        while not (ending or self.has_agreed):
             stop = Deadline(late.left)
             with restart_stream(rng, jobs) as run:
                 try:

@@ -8,6 +8,7 @@ import numpy as np
 from unpaired.core.errors import InputError
 from unpaired.priors.forms import in_form
 from unpaired.tasks.decipher.clock import Clock
+from unpaired.tasks.decipher.cryptogram import Cryptogram
 from unpaired.tasks.decipher.solution import Solution
 
 # A family is a function from a cryptogram and a contest to its turns. In each turn it does a fixed
@@ -29,7 +30,7 @@ class Contest:
     @property
     def leader(self) -> Solution | None:
         solutions = (solution for solution, _ in self._offers.values())
-        return max(solutions, key=lambda solution: solution.lead, default=None)
+        return max(solutions, key=lambda each: (each.lead, each.is_settled), default=None)
 
     @property
     def lead(self) -> float:
@@ -42,12 +43,19 @@ class Contest:
             return False
         return self.clock() or (leader.is_settled and leader.is_convincing)
 
+    def offered_for(self, source: Cryptogram) -> Solution | None:
+        """The latest substitution for this view of the cipher."""
+        return self._offers.get(source, (None,))[0]
+
     def offer(self, solution: Solution) -> None:
-        """Enter a solution, in place of any earlier one from the same search."""
+        """Enter a solution. A substitution replaces the one before it for the same view."""
         if not _has_cribs(solution):
             self._lacked_cribs = True
             return
-        self._offers[solution.search or solution] = solution, next(iter(self._queue), None)
+        self._offers[solution.source if solution.search else solution] = (
+            solution,
+            next(iter(self._queue), None),
+        )
         self.curve.append(self.lead / len(solution.source.letters))
 
     def run(self, families: Iterable[Turns], show: Callable[[float], object]) -> None:

@@ -103,6 +103,11 @@ class Cryptogram:
         return int(np.argmax(self._orderless))
 
     @property
+    def periodicity(self) -> float:
+        """The nats that the period saves, over one set of frequencies or none."""
+        return self.letters_by_chance - max(self._orderless[:2])
+
+    @property
     def unevenness(self) -> float:
         """The nats that one set of frequencies saves, over symbols that are equally likely."""
         return self._orderless[1] - self._orderless[0]

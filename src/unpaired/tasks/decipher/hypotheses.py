@@ -1,5 +1,7 @@
 """The hypotheses that are worth a search: each language, form and kind of key that could fit."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from unpaired.core import limits
@@ -22,7 +24,11 @@ MAX_DOUBLED_SPACES = 0.005  # the share of them; writers seldom type two, but le
 
 
 def hypotheses_of(
-    cipher: Ciphertext, languages: list[Language], kind: str | None, clues: Clues
+    cipher: Ciphertext,
+    languages: list[Language],
+    kind: str | None,
+    clues: Clues,
+    columns: Sequence[int] = (),
 ) -> list[Hypothesis]:
     fix = f"check that it is written as {cipher.notation}"
     within_limit(len(cipher.symbols), limits.CIPHER_SYMBOLS, "{:,} different symbols are", fix)
@@ -31,7 +37,7 @@ def hypotheses_of(
             "none of the known symbols is in the cipher; put the symbol first and its letter second"
         )
     breaks = cipher.notation.spaces == "words" and languages[0].in_form("spaced") is not None
-    counts = CipherCounts(deduplicated(cipher.codes(breaks)), len(cipher.symbols) + breaks)
+    counts = CipherCounts(deduplicated(cipher.codes(breaks)), len(cipher.symbols) + breaks, columns)
     hides_spaces = not breaks and (" " in clues.known.values() or _has_spacelike(counts))
     hypotheses, refusals = [], []
     for place, language in enumerate(languages):

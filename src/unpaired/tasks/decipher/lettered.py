@@ -104,7 +104,8 @@ class Lettered:
         rivals = [language, self.likeliest_language(plain[0])]
         language = max(rivals, key=lambda r: self.scores(plain, r) - self.source.language_cost(r))
         for _ in range(MAX_CLIMBS):
-            keys = np.vstack([key, neighbours(key)])
+            near = neighbours(key)
+            keys = np.vstack([key, near[(near != key).any(axis=1)]])
             scores = self.scores(plains := decipher(keys), language)
             key = keys[scores.argmax()]
             if not scores.argmax():

@@ -19,7 +19,9 @@ NULL_SHARE = 0.12  # of a text that has nulls; the search is not sensitive to it
 FEWEST_USES = 4  # of a symbol on average; with fewer, any key reads better for leaving some out
 FEWEST_SYMBOLS = 20  # a cipher with fewer has hardly enough for the letters
 MOST_LETTERS = 36  # whose 4-grams make a table that stays in the cache
-PATIENCE = 6  # rounds, unless the text begins to read
+FEWEST_TIMES = 3  # that a null occurs; a rarer symbol is more likely a rare letter
+WAITS = 6  # turns in which the search without nulls may still change its language
+PATIENCE = 3  # rounds, unless the text begins to read
 
 
 def could_be_told(source: Cryptogram, plain: Hypothesis) -> bool:
@@ -36,7 +38,8 @@ def hypotheses_of(source: Cryptogram, plain: Hypothesis) -> list[Hypothesis]:
     if problem.prior.space is None and spaced is not None:
         priors.append(spaced)
     clues, symbols = replace(source.clues, cribs=[]), source.cipher.symbols
-    problems = (clues.problem(symbols, problem.cipher, prior, simple=False) for prior in priors)
+    problems = [clues.problem(symbols, problem.cipher, prior, simple=False) for prior in priors]
+    problems[0].allowed[problem.cipher.unigrams < FEWEST_TIMES, -1] = False
     return [Hypothesis(each, language) for each in problems]
 
 

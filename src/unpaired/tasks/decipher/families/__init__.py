@@ -7,8 +7,9 @@ from unpaired.tasks.decipher.cryptogram import Cryptogram
 from unpaired.tasks.decipher.families import (
     affine,
     layered,
-    mixed,
     periodic,
+    polyalphabetic,
+    quagmire,
     substitution,
     transposition,
 )
@@ -29,6 +30,8 @@ def turns_for(
     """
     if kind in ("simple", "homophonic"):
         yield substitution.search(written, contest, kind)
+        if kind == "homophonic":
+            yield substitution.search_with_nulls(written, contest)
         return
     forwards = [as_letters]
     if as_letters.has_breaks:
@@ -58,6 +61,7 @@ def turns_for(
         yield from (transposition.search(view, contest) for view in backwards[: len(forwards)])
     if kind is None:
         yield from (substitution.search_view(view, contest) for view in forwards[1:])
+        yield substitution.search_with_nulls(written, contest)
     if kind != "transposition":
-        yield mixed.search_shifted(as_letters, contest)
-        yield mixed.search_unrelated(as_letters, contest)
+        yield quagmire.search(as_letters, contest)
+        yield polyalphabetic.search(as_letters, contest)

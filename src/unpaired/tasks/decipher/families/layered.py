@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 
 from unpaired.core.arrays import Ints
+from unpaired.engines.substitution.search import RestartSearch
 from unpaired.kernels import transposition
 from unpaired.tasks.decipher.alphabets import Ring
 from unpaired.tasks.decipher.contest import Contest, Turns
@@ -29,6 +30,7 @@ STEPS = 25  # in the first turn, for each pair of columns
 SHUFFLES = 40  # for the mean and spread of the repeats in a text with no order
 TEMPERATURES = (1.2, 0.4)  # in those standard deviations
 SIGNIFICANT = 1.0  # standard deviations beyond what the best of so many keys has by luck
+IN_ORDER = 8.0  # standard deviations, past which a text is likely in order as it is, and so waits
 GLIMPSE = 2  # turns in which a substitution must read, if the order is right
 REVERSAL_COST = 2.0  # nats
 
@@ -71,6 +73,8 @@ def search(source: Cryptogram, contest: Contest) -> Turns:
         return
     repeats = _Repeats(source, contest.rng)
     best = max(repeats.as_given, SIGNIFICANT)
+    if repeats.as_given > IN_ORDER:
+        yield
     for turn in range(len(WIDEST)):
         found = []
         for step in repeats.candidates(turn, contest.rng):
@@ -88,18 +92,19 @@ def search(source: Cryptogram, contest: Contest) -> Turns:
 
 def _substitute(source: Cryptogram, step: Transposition, contest: Contest) -> Turns:
     """Solve the substitution in that order, or in its reverse, which has the same repeats."""
-    view = source.after(step, routes.cost_of(step))
-    if (found := _glimpse(view, contest)) and found.is_promising:
-        if found.reading.prior is source.prior(found.reading.language):
-            step, reading = _anagram(source, found).settled(step)
-            view = replace(source.after(step, routes.cost_of(step)), doubt=reading.doubt)
-        yield from substitution.search_view(view, contest)
-    else:
-        yield from substitution.search_view(view.after(Reversal(False), REVERSAL_COST), contest)
+    for languages in dict.fromkeys([1, len(source.languages)]):  # the first by itself is quicker
+        view = replace(source, languages=source.languages[:languages])
+        view = view.after(step, routes.cost_of(step))
+        for each in view, view.after(Reversal(by_word=False), REVERSAL_COST):
+            if (found := _glimpse(each, contest)) and found.is_promising:
+                yield from substitution.search_view(_confirmed(source, step, found), contest)
+                return
+            if contest.is_over:
+                return
 
 
 def _glimpse(view: Cryptogram, contest: Contest) -> Solution | None:
-    if not (search := substitution.prepared(view, contest, "simple")):
+    if not isinstance(search := substitution.prepared(view, contest, "simple"), RestartSearch):
         return None
     for _ in islice(search.rounds(contest.clock, contest.rng, contest.jobs), GLIMPSE):
         if search.leader.best.is_clear:
@@ -107,9 +112,13 @@ def _glimpse(view: Cryptogram, contest: Contest) -> Solution | None:
     return substitution.solution_of(view, search) if search.has_key else None
 
 
-def _anagram(source: Cryptogram, found: Solution) -> Anagram:
+def _confirmed(source: Cryptogram, step: Transposition, found: Solution) -> Cryptogram:
+    """The cipher in the order that reads best with the letters that were found."""
     symbols, language = source.cipher.symbols, found.reading.language
+    if found.source.steps[-1] is not step or found.reading.prior is not source.prior(language):
+        return found.source
     ring = Ring([str(found.table[symbol]) for symbol in symbols], symbols)
-    return Anagram(
-        Lettered(source, ring, [language]), language, np.arange(len(symbols) + 1, dtype="u1")
-    )
+    same = np.arange(len(symbols) + 1, dtype=np.uint8)
+    step, reading = Anagram(Lettered(source, ring, [language]), language, same).settled(step)
+    view = replace(source, languages=found.source.languages, doubt=reading.doubt)
+    return view.after(step, routes.cost_of(step))

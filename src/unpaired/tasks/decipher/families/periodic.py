@@ -3,7 +3,7 @@
 Letter frequencies rank the tableaux and periods. The keys of the best few are then annealed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import product
@@ -54,6 +54,10 @@ class Setting:
     counts_layout: bool = False
     cost: float = 0.0
 
+    @property
+    def identity(self) -> Hashable:
+        return self.lettered.ring, self.name, self.period, self.autokey, self.counts_layout
+
     @cached_property
     def ticks(self) -> Ints:
         return _ticks(self.lettered, self.counts_layout)
@@ -62,9 +66,13 @@ class Setting:
         text, keys = self.lettered.text[:count], keys.astype(np.uint8)
         return periodic.decipher(self.tableau, text, self.ticks, keys, self.autokey)
 
-    def column_scores(self, log_shares: Floats) -> Floats:
+    def column_scores(self) -> Floats:
+        """(languages, period, key letters): how well each column's frequencies would fit."""
         given = self.tableau, self.lettered.text[:SAMPLE], self.ticks, self.period, self.autokey
-        return periodic.column_scores(*given, log_shares)
+        size = len(self.lettered.ring)
+        counts = periodic.column_counts(*given).reshape(-1, size)
+        scores = self.lettered.log_shares[:, :size].astype(np.float32) @ counts.T
+        return np.asarray(scores.reshape(len(scores), self.period, -1))
 
     def step(self, name: str, key: Ints) -> Periodic:
         ring, tableau = self.lettered.ring, self.tableau.tolist()
@@ -77,16 +85,20 @@ def search(source: Cryptogram, contest: Contest, insist: bool = False) -> Turns:
         return
     if source.period == 1 and source.unevenness > UNEVEN and not insist:
         yield
-    ranked = [each for lettered in letterings(source) for each in _ranked(lettered, insist)]
-    ranked.sort(key=lambda each: -each[0])
-    settings = [s for at, (lead, s) in enumerate(ranked) if lead > -MARGIN or (insist and not at)]
-    for count in SETTINGS_A_TURN:
-        for setting in settings[:count]:
+    tried: set[Hashable] = set()
+    for turn, count in enumerate(SETTINGS_A_TURN):
+        # A blend of the languages is quick, but does not suit one that is unlike most.
+        if turn == 0 or (turn == 1 and source.unevenness < UNEVEN):
+            ranked = [pair for each in letterings(source) for pair in _ranked(each, bool(turn))]
+            ranked.sort(key=lambda pair: -pair[0])
+        likely = [setting for lead, setting in ranked if lead > -MARGIN]
+        if insist and not (likely or turn):
+            likely = [setting for _, setting in ranked[:1]]
+        for setting in [each for each in likely if each.identity not in tried][:count]:
+            tried.add(setting.identity)
             contest.offer(_solve(setting, contest.rng))
             if contest.is_over:
                 return
-        if not (settings := settings[count:]):
-            return
         yield
 
 
@@ -98,7 +110,7 @@ def best_key(
     options = setting.decipher(np.repeat(letters[:, None], setting.period, axis=1), SAMPLE)
     options, table = lettered.numbers(prior)[options], lettered.quadgrams(prior, SAMPLE)
     columns = setting.ticks[: options.shape[1]] % setting.period
-    fits = setting.column_scores(lettered.log_shares[lettered.languages.index(language)])
+    fits = setting.column_scores()[lettered.languages.index(language)]
     found = []
     for bias in _crib_biases(setting, options, fits, language):
         for _ in range(1 + LETTERS_A_SETTING // len(columns)):
@@ -120,30 +132,40 @@ def best_key(
     return lettered.climb(key, neighbours, setting.decipher, language)
 
 
-def _ranked(lettered: Lettered, insist: bool) -> Iterator[tuple[float, Setting]]:
+def _ranked(lettered: Lettered, by_language: bool) -> Iterator[tuple[float, Setting]]:
     """Each setting, with the nats by which frequencies alone put it ahead of chance."""
     source, size = lettered.source, len(lettered.ring)
     weights = np.exp(-lettered.costs)
-    log_shares = np.log(weights @ np.exp(lettered.log_shares) / weights.sum())
+    blend = np.log(weights @ np.exp(lettered.log_shares[:, :size]) / weights.sum())
     text = lettered.text[:SAMPLE]
     chance = source.letters_by_chance * (text < size).sum() / len(source.letters)
-    periods = range(1, max(source.longest_period, 2 * insist) + 1)
     for (name, autokey, cost), counts_layout in product(SYSTEMS, {False, source.has_breaks}):
         if (autokey and counts_layout) or (name == "Porta" and size % 2):
             continue
         tableau, ticks = _tableau(name, size), _ticks(lettered, counts_layout)
         cost += FAMILY_COST + COUNTED_LAYOUT_COST * counts_layout + lettered.ring.cost
         # With one key letter, all but an autokey are simple ciphers.
-        for period in periods[not autokey :]:
-            evidence = periodic.evidence(tableau, text, ticks, period, autokey, log_shares)
+        for period in range(2 - autokey, max(source.longest_period, 1) + 1):
             whole = cost + np.log(period)
             setting = Setting(lettered, name, tableau, period, autokey, counts_layout, whole)
-            yield evidence - whole - chance, setting
+            if by_language:
+                evidence = (_evidence(setting.column_scores()) - lettered.costs).max()
+            else:
+                evidence = _evidence(
+                    periodic.column_counts(tableau, text, ticks, period, autokey) @ blend
+                )
+            yield float(evidence - whole - chance), setting
+
+
+def _evidence(scores: Floats) -> Floats:
+    """The log-probability of all the columns, each averaged over its key letters."""
+    top = scores.max(axis=-1, keepdims=True)
+    return np.asarray((top[..., 0] + np.log(np.exp(scores - top).mean(axis=-1))).sum(axis=-1))
 
 
 def _solve(setting: Setting, rng: np.random.Generator) -> Solution:
     lettered = setting.lettered
-    fits = [setting.column_scores(shares).max(axis=1).sum() for shares in lettered.log_shares]
+    fits = setting.column_scores().max(axis=2).sum(axis=1)
     key, reading = best_key(setting, lettered.languages[np.argmax(fits - lettered.costs)], rng)
     if not setting.autokey:
         key = next(key[:n] for n in range(1, len(key) + 1) if _repeats_after(key, n))

@@ -26,6 +26,7 @@ COSTS = {
 MOST_RAILS = 30
 MOST_OFFSET_RAILS = 10
 WIDEST_UNKEYED = 200  # columns; in a wider text, the rows are few and are found as "downwards"
+WIDEST_KEYED = 30
 GRID_SIDES = range(3, 11)
 FEWEST_LETTERS = 60  # for a search among many keys to tell the right one
 
@@ -75,6 +76,8 @@ def start_of(text: Ints, step: Transposition, count: int) -> Ints:
 def neighbours(step: Transposition, key: Ints) -> Ints:
     if step.route == "rails":
         return np.arange(2 * step.width - 2)[:, None]
+    if step.width > WIDEST_KEYED:
+        return key[None]
     parts = [(0, step.width), (step.width, len(key))]
     return np.asarray(key[np.vstack([_moves(*part, len(key)) for part in parts])])
 

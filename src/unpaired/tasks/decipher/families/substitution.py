@@ -1,8 +1,9 @@
 """Simple and homophonic substitution, in which any symbol may stand for any letter."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from itertools import count
+from dataclasses import replace
 from math import lgamma
 from string import ascii_lowercase
 
@@ -10,58 +11,97 @@ import numpy as np
 
 from unpaired.core.arrays import Ints
 from unpaired.core.errors import InputError
-from unpaired.engines.substitution.screening import screen
+from unpaired.engines.substitution.screening import SURE_FIT, screen
 from unpaired.engines.substitution.search import Hypothesis, RestartSearch
+from unpaired.priors.folds import script_of
 from unpaired.priors.language import Language
 from unpaired.tasks.decipher import nulls
 from unpaired.tasks.decipher.contest import Contest, Turns
-from unpaired.tasks.decipher.cryptogram import Cryptogram
+from unpaired.tasks.decipher.cryptogram import USUAL_LETTERS, Cryptogram
 from unpaired.tasks.decipher.hypotheses import hypotheses_of
-from unpaired.tasks.decipher.solution import Reading, Solution
+from unpaired.tasks.decipher.solution import CLEAR_FIT, Reading, Solution
 
-HEAD_START = 3  # rounds in the first turn, as this is the commonest family and they are enough
+LONG = 200  # letters, from which a round or two of restarts solve a simple cipher
+HEAD_START = 3  # rounds in a shorter text's first turn, as this is the commonest family
 PATIENCE = 4  # rounds for a view of the cipher, such as its reverse, unless it begins to read
+PERIODIC = 20.0  # nats of evidence for a period, past which this family can only guess
 BEST_CASE = 1.2  # nats a letter: the least that a text can cost, even with a key to contrive it
 NEAR_KEYS = 0.15  # nats for each symbol, as rare ones may change letters at little cost
 
 
 def search(source: Cryptogram, contest: Contest, kind: str | None = None) -> Turns:
     """On the cipher as it is written."""
-    if _is_outclassed(source, contest) or not (plain := prepared(source, contest, kind)):
+    if _is_outclassed(source, contest):
         return
-    with_nulls: Turns | None = None
-    for done, _ in enumerate(turns(plain, contest, partial(solution_of, source)), 1):
-        if done < HEAD_START and not plain.has_agreed:
-            continue
+    is_a_guess = kind is None and source.periodicity > PERIODIC
+    if is_a_guess:
+        source = replace(source, languages=source.languages[:1])
+    if found := (yield from _opened(source, contest, kind)):
+        rounds = turns(found, contest, partial(solution_of, source), 1 if is_a_guess else np.inf)
+        for done, _ in enumerate(rounds, 1):
+            if done >= HEAD_START or len(source.letters) >= LONG or found.has_agreed:
+                yield
+
+
+def search_with_nulls(source: Cryptogram, contest: Contest) -> Turns:
+    """Again, with symbols that may stand for nothing, in each language that takes the lead."""
+    tried = set()
+    for turn in range(nulls.WAITS):
+        plain = contest.offered_for(source)
+        is_due = turn > 1 or len(source.cipher.symbols) > USUAL_LETTERS
+        if plain and plain.search and is_due and plain.reading.language not in tried:
+            if not nulls.could_be_told(source, plain.search.leader):
+                return
+            tried.add(plain.reading.language)
+            with contest.clock.paused():
+                found = RestartSearch(nulls.hypotheses_of(source, plain.search.leader))
+            apart = replace(source)  # so that its solutions replace no others
+            yield from turns(found, contest, partial(solution_of, apart), nulls.PATIENCE)
         yield
-        if kind != "simple" and plain.has_key:
-            with_nulls = with_nulls or _search_nulls(source, plain, contest)
-            next(with_nulls, None)
-    yield from with_nulls or ()
 
 
 def search_view(source: Cryptogram, contest: Contest) -> Turns:
     """For a simple cipher under some other disguise."""
     if _is_outclassed(source, contest) or source.period > 1:
         return
-    if found := prepared(source, contest, "simple"):
+    if found := (yield from _opened(source, contest, "simple")):
         yield from turns(found, contest, partial(solution_of, source), PATIENCE)
 
 
-def prepared(source: Cryptogram, contest: Contest, kind: str | None) -> RestartSearch | None:
-    """A search in the likeliest languages, unless the cipher and its clues leave no key."""
+def _opened(
+    source: Cryptogram, contest: Contest, kind: str | None
+) -> Generator[None, None, RestartSearch | None]:
+    """Try a long text in the first language, and let others have a turn before trying them all."""
+    begun: Sequence[Hypothesis] = []
+    if len(source.languages) > 1 and len(source.letters) >= LONG:
+        found = prepared(replace(source, languages=source.languages[:1]), contest, kind)
+        if isinstance(found, RestartSearch):
+            next(turns(found, contest, partial(solution_of, source)))
+            best, begun = found.leader.best, found.hypotheses
+            if found.has_key and best.is_clear and best.fit >= SURE_FIT:
+                return found
+            yield
+    if isinstance(found := prepared(source, contest, kind), InputError):
+        if not source.steps:
+            contest.refusal = found
+        return None
+    return RestartSearch([*begun, *found.hypotheses[len(begun) :]])
+
+
+def prepared(
+    source: Cryptogram, contest: Contest, kind: str | None, columns: Sequence[int] = ()
+) -> RestartSearch | InputError:
+    """A search in the likeliest languages, or why the cipher and its clues leave no key."""
 
     def hypotheses(languages: list[Language]) -> list[Hypothesis]:
         with contest.clock.paused():
-            return hypotheses_of(source.cipher, languages, kind, source.clues)
+            return hypotheses_of(source.cipher, languages, kind, source.clues, columns)
 
     try:
         likely = screen(source.languages, hypotheses, contest.clock.left, contest.rng, contest.jobs)
         found = RestartSearch(hypotheses(likely))
     except InputError as error:
-        if source.cipher is source.written:
-            contest.refusal = contest.refusal or error
-        return None
+        return error
     with contest.clock.paused():
         found.prepare()
     return found
@@ -77,7 +117,7 @@ def turns(
     rounds = found.rounds(contest.clock, contest.rng, contest.jobs)
     for done in count(1):
         try:
-            next(rounds)
+            next(rounds, None)
         finally:  # there is a best key so far after an interrupt, too
             if found.has_key:
                 contest.offer(latest := solution(found))
@@ -90,6 +130,7 @@ def turns(
 def conclude(contest: Contest, seconds: float) -> None:
     """If the winner's key is one of these, polish it and test it against chance."""
     while (leader := contest.leader) and leader.search and leader.search.ending == "interrupted":
+        _keep_to_script(leader.search, leader.source)
         leader.search.conclude(seconds, contest.rng, contest.jobs)
         contest.offer(solution_of(leader.source, leader.search))
 
@@ -134,10 +175,9 @@ def _is_outclassed(source: Cryptogram, contest: Contest) -> bool:
     return contest.lead > -BEST_CASE * len(source.letters) - cost - source.letters_by_chance
 
 
-def _search_nulls(source: Cryptogram, plain: RestartSearch, contest: Contest) -> Turns:
-    """Again, with symbols that may stand for nothing, in the language that has done best."""
-    if not nulls.could_be_told(source, plain.leader):
-        return
-    with contest.clock.paused():
-        found = RestartSearch(nulls.hypotheses_of(source, plain.leader))
-    yield from turns(found, contest, partial(solution_of, source), nulls.PATIENCE)
+def _keep_to_script(found: RestartSearch, source: Cryptogram) -> None:
+    """A mere guess is not shown in a script that neither the cipher nor the first language has."""
+    if found.leader.best.fit < CLEAR_FIT:
+        scripts = {source.languages[0].script, *(script_of(s[0]) for s in source.cipher.symbols)}
+        kept = [h for h in found.hypotheses if h.results and h.language.script in scripts]
+        found.hypotheses = kept or found.hypotheses

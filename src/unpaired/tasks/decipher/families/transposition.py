@@ -11,6 +11,7 @@ from unpaired.kernels import transposition
 from unpaired.kernels.scoring import Quadgrams, quick_score
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.language import Language
+from unpaired.tasks.decipher.along import SOME_DOUBTS
 from unpaired.tasks.decipher.contest import Contest, Turns
 from unpaired.tasks.decipher.cryptogram import Cryptogram
 from unpaired.tasks.decipher.families import affine, routes
@@ -100,7 +101,9 @@ class Anagram:
         plain = routes.start_of(self.text, step, count)
         is_break = plain == len(self.lettered.ring)
         plain = plain[~(is_break & np.append(False, is_break[:-1]))]
-        return step, reading._replace(plain=self.lettered.numbers(reading.prior)[plain])
+        # Keys that only move the text along by a letter or two disagree everywhere, yet both read.
+        plain, doubt = self.lettered.numbers(reading.prior)[plain], min(reading.doubt, SOME_DOUBTS)
+        return step, reading._replace(plain=plain, doubt=doubt)
 
     @cached_property
     def _numbered(self) -> Ints:
@@ -151,13 +154,14 @@ def search(source: Cryptogram, contest: Contest, insist: bool = False) -> Turns:
 def _candidates(anagram: Anagram, turn: int, rng: np.random.Generator) -> Iterator[Transposition]:
     length, effort, source = len(anagram.text), 2**turn, anagram.lettered.source
     if turn == 0:
+        for width in range(2, min(MOST_ROWS, length // FEWEST_ROWS) + 1):
+            down = Transposition("downwards", width, list(range(width)), source.has_breaks)
+            if width**2 < length and anagram.is_hopeful(down):
+                yield anagram.annealed(down, effort, rng)
         yield max(routes.unkeyed(length, source.has_breaks), key=anagram.score)
     for width in range(2, min(WIDEST[turn], length // FEWEST_ROWS) + 1):
         yield anagram.linked("columns", width, effort, rng)
         yield anagram.linked("blocks", width, effort, rng)
-        down = Transposition("downwards", width, list(range(width)), source.has_breaks)
-        if turn == 0 and anagram.is_hopeful(down):
-            yield anagram.annealed(down, effort, rng)
     if turn:
         for grid in routes.grids(length, source.has_breaks):
             yield anagram.annealed(grid, effort // 2, rng)
@@ -167,16 +171,18 @@ def _with_rows_ordered(
     anagram: Anagram, step: Transposition, rng: np.random.Generator
 ) -> Iterator[Transposition]:
     """Keys with the same rows in another order. Rows that read well may still be out of turn."""
-    rows, extra = divmod(len(anagram.text), step.width)
-    if extra or not 1 < rows <= MOST_ROWS or step.route not in ("columns", "blocks"):
+    rows, length = -(-len(anagram.text) // step.width), len(anagram.text)
+    if not 1 < rows <= MOST_ROWS or step.route not in ("columns", "blocks"):
         return
     if step.route == "columns" and step.key == sorted(step.key):
-        start = replace(step, route="downwards", width=rows, key=list(range(rows)))
-    else:
+        for width in {rows, round(length / step.width)} - {1}:
+            start = replace(step, route="downwards", width=width, key=list(range(width)))
+            yield anagram.annealed(start, 1, rng)
+    elif length % step.width == 0:
         route = "grid columns" if step.route == "columns" else "grid rows"
-        start = replace(step, route=route, key=[*step.key, *range(rows)])
-    if anagram.score(rival := anagram.annealed(start, 1, rng)) > anagram.score(step) or (rival.route == "downwards" and rival.key != start.key):
-        yield rival
+        rival = anagram.annealed(replace(step, route=route, key=[*step.key, *range(rows)]), 1, rng)
+        if anagram.score(rival) > anagram.score(step):
+            yield rival
 
 
 @lru_cache(8)
