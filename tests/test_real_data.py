@@ -1,5 +1,7 @@
 """Short runs on real data. The full ones are in benchmarks/."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -87,3 +89,11 @@ def test_the_language_of_a_cipher_is_found(language, form):
     model = up.Decipherer(time=60).fit(case.cipher)
     assert model.language_ == language
     assert case.error(model.plaintext_) < 0.03
+
+
+def test_the_worked_examples_of_a_military_manual_are_solved(data):
+    for line in (data / "ciphers/hitt-1916.jsonl").read_text().splitlines():
+        example = json.loads(line)
+        model = up.Decipherer(time=60).fit(example["ciphertext"])
+        assert model.plaintext_.replace(" ", "") == example["plaintext"]
+        assert model.report_.verdict != "not_identified"

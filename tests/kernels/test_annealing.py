@@ -77,7 +77,17 @@ def test_a_symbol_is_drawn_from_its_conditional_distribution(size, order, copies
     bias[:, :size] = 0
     heat, free = np.full(20_000, 2.0 * copies, np.float32), np.zeros(1, np.uint64)
     trail = anneal(
-        rows, size, *windows_of(ngrams, 4), np.zeros(4, np.uint8), bias, free, key, heat, 1, draws
+        rows,
+        size,
+        *windows_of(ngrams, 4),
+        np.zeros(4, np.uint8),
+        np.zeros((0, 0), np.float32),
+        bias,
+        free,
+        key,
+        heat,
+        1,
+        draws,
     )
     assert draws[0] / len(heat) == pytest.approx(softmax(np.array(scores) / heat[0]), abs=0.03)
     assert np.bincount(trail[:, 0], minlength=size).tolist() == draws[0].tolist()

@@ -74,6 +74,7 @@ def anneal(
     starts: Ints,
     terms: Ints,
     columns: Ints,
+    affinity: Floats,
     bias: Floats,
     free: Ints,
     key: Ints,
@@ -86,8 +87,8 @@ def anneal(
     A letter's score is the n-grams' log-probability, plus ``bias[symbol, letter]``, plus the
     log-probability of the symbols given the letters: without that, every symbol would become a
     common letter. That term also keeps a key nearly one-to-one where the cipher is. Symbols
-    share a letter only with those of the same number in ``columns``. The draws are counted in
-    ``draws``.
+    share a letter only with those of the same number in ``columns``. Two that do share one add
+    their ``affinity``, which may be empty. The draws are counted in ``draws``.
     """
     order, contexts, width = rows.shape
     cells, strides = rows.reshape(-1), width * size ** np.arange(_DIGITS)
@@ -98,6 +99,10 @@ def anneal(
     for symbol, letter in enumerate(key):
         letter_mass[columns[symbol], letter] += mass[symbol]
         offsets[_DIGITS * symbol : _DIGITS * (symbol + 1)] = letter * strides
+    bias = bias.copy()
+    for symbol in range(len(affinity)):
+        for other in range(len(affinity)):
+            bias[other, key[symbol]] += affinity[symbol, other]
     state, one = np.uint64(seed), np.uint64(1)
     visited = np.empty((len(temperatures), len(key)), np.uint8)
     for sweep, temperature in enumerate(temperatures):
@@ -130,6 +135,9 @@ def anneal(
                 key[symbol] = choice
                 letter_mass[columns[symbol], old] -= own
                 letter_mass[columns[symbol], np.uint64(choice)] += own
+                for other in range(len(affinity)):
+                    bias[other, old] -= affinity[symbol, other]
+                    bias[other, np.uint64(choice)] += affinity[symbol, other]
                 for digit in range(_DIGITS):
                     at = np.uint64(_DIGITS) * symbol + np.uint64(digit)
                     offsets[at] = choice * strides[digit]

@@ -2,8 +2,20 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
+import enciphering
 import unpaired as up
-from enciphered import ALPHABET, KEY, LETTERS, PROSE, SPACED, homophonic, in_rows, right, simple
+from enciphered import (
+    ALPHABET,
+    KEY,
+    LETTERS,
+    PROSE,
+    SHUFFLED,
+    SPACED,
+    homophonic,
+    in_rows,
+    right,
+    simple,
+)
 from unpaired.engines.substitution.search import RestartSearch
 from unpaired.priors import cache
 
@@ -160,26 +172,20 @@ def test_a_saved_key_reads_more_text(tmp_path, own_prior):
     assert clone(loaded).fit(simple(LETTERS)).key_ == model.key_
 
 
-def vigenere(text, key):
-    shifts = [ALPHABET.index(letter) for letter in key]
-    return "".join(ALPHABET[(ord(c) - 97 + shifts[i % len(key)]) % 26] for i, c in enumerate(text))
-
-
 @pytest.mark.parametrize(
     ("cipher", "reason"),
     [
         ("".join(np.random.default_rng(0).choice(list(ALPHABET), 400)), "random"),
-        ("".join(LETTERS[column::7] for column in (3, 0, 5, 1, 6, 2, 4)), "transposition"),
-        (vigenere(LETTERS, "lemon"), "Vigenère cipher with a key of 5"),
+        ("".join(np.random.default_rng(0).permutation(list(LETTERS))), "transposition"),
+        (enciphering.playfair(LETTERS, SHUFFLED), "Playfair"),
         (simple(LETTERS[:14]), "too short"),
         ("x", "too short"),
         (simple(up.load_prior("de").sample(1500, seed=0)), "not this language's"),
     ],
-    ids=["random", "transposed", "vigenere", "short", "one", "german"],
+    ids=["random", "shuffled", "playfair", "short", "one", "german"],
 )
 def test_what_cannot_be_solved_is_refused_with_its_reason(cipher, reason):
-    # With less time, a slow machine gives the shuffled cipher too few restarts to compare with.
-    report = solve(cipher, time=1.5).report_
+    report = solve(cipher, time=0.3).report_
     assert report.verdict == "not_identified"
     assert reason in report.evidence[-1].text
 

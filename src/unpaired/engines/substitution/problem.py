@@ -1,7 +1,7 @@
 """A substitution cipher, and one restart of simulated annealing on its key."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -26,6 +26,7 @@ MIN_DRAW_SHARE = 0.015  # of a symbol's draws, for a letter to earn an exact tri
 ROWS_A_CALL = 1_000_000  # some milliseconds of work, after which the clock is read
 CLEAR_FIT = 0.6  # prose fits about 1, and letters in no order 0
 CLEAR_NATS = 3.0  # for each free symbol: about what the choice of a letter can contrive
+NO_AFFINITY = np.zeros((0, 0), np.float32)
 
 
 class Crib(NamedTuple):
@@ -76,6 +77,8 @@ class SubstitutionProblem(Shared):
     """(symbols, letters) of booleans."""
     one_to_one: bool
     cribs: Sequence[Crib] = ()
+    affinity: Floats = field(default_factory=lambda: NO_AFFINITY)
+    """(symbols, symbols): nats in favour of two sharing a letter, which guide the annealer."""
 
     @cached_property
     def free(self) -> Ints:
@@ -148,7 +151,7 @@ class SubstitutionProblem(Shared):
     def _anneal(self, key: Ints, schedule: Floats, rng: np.random.Generator, draws: Floats) -> Ints:
         tables = self.prior.rows, len(self.prior.alphabet), *self._windows, self.cipher.columns
         temperatures, seed = schedule * self._mean_count, int(rng.integers(1 << 63))
-        return anneal(*tables, self._bias, self.free, key, temperatures, seed, draws)
+        return anneal(*tables, self.affinity, self._bias, self.free, key, temperatures, seed, draws)
 
     def _restart_with_cribs(
         self, sweeps: int, rng: np.random.Generator, stop: Stop
