@@ -161,11 +161,13 @@ GROUPS = {
         "foreign": (foreign, 22),
         "nulls": (with_nulls, 6),
     },
+    "simple": {f"simple-{length}": (of(length, simple), 30) for length in (64, 128, 256)},
     "refusals": {
         "playfair": (unsolvable(lambda text, rng: e.playfair(text, e.scrambled(rng))), 6),
         "hill": (unsolvable(lambda text, rng: e.hill(text, rng.integers(2, 4), rng)), 6),
         "one-time-pad": (unsolvable(lambda text, rng: e.vigenere(text, word(len(text), rng))), 6),
-        "random": (unsolvable(lambda text, rng: "".join(rng.permutation(list(text)))), 6),
+        "random": (unsolvable(lambda text, rng: word(len(text), rng)), 6),
+        "shuffled": (unsolvable(lambda text, rng: "".join(rng.permutation(list(text)))), 6),
     },
     "near-misses": {
         "twice": (
@@ -235,23 +237,27 @@ def timed(work: Callable, *given):
     return work(*given), time.process_time() - start
 
 
-def measure(name: str, seed: int, count: int | None, peers: bool, verbose: bool) -> None:
+def measure(
+    name: str, seed: int, count: int | None, limit: float, peers: bool, verbose: bool
+) -> None:
     make, usual = ROWS[name]
-    rng = np.random.default_rng([seed, list(ROWS).index(name)])
+    rng = np.random.default_rng([seed, *name.encode()])
     trials = [make(number, rng) for number in range(count or usual)]
-    solved, seconds, verdicts, wrong = [], [], Counter(), 0
+    errors, seconds, verdicts, wrong = [], [], Counter(), 0
+    up.Decipherer(jobs=1, time=limit).fit(make(0, rng).case.cipher)  # which warms the caches
     for number, (case, _) in enumerate(trials):
-        model, taken = timed(up.Decipherer(jobs=1, seed=seed).fit, case.cipher)
+        model, taken = timed(up.Decipherer(jobs=1, time=limit, seed=seed).fit, case.cipher)
         error, verdict = case.error(model.plaintext_), model.report_.verdict
-        solved.append(1 - error >= SOLVED)
+        errors.append(error)
         seconds.append(taken)
         verdicts[verdict] += 1
-        wrong += verdict == "identified" and not solved[-1]
-        if verbose and not (solved[-1] and verdict == "identified"):
+        wrong += verdict == "identified" and 1 - error < SOLVED
+        if verbose and (1 - error < SOLVED or verdict != "identified"):
             print(f"  {number}: {error:.0%} wrong, {verdict}, {taken:.2f} s, {model.written_key_}")
             print(f"    {case.plain[:70]}\n    {model.plaintext_[:80]}")
     print(
-        f"{name}, seed {seed}: {sum(solved)} of {len(trials)} solved; median "
+        f"{name}, seed {seed}: {(1 - np.array(errors) >= SOLVED).sum()} of {len(trials)} solved; "
+        f"error {np.mean(errors):.2%}; median "
         f"{np.median(seconds):.4f} s, mean {np.mean(seconds):.3f} s; {dict(verdicts)}; "
         f"{wrong} identified but not solved",
         flush=True,
@@ -269,10 +275,11 @@ if __name__ == "__main__":
     parser.add_argument("rows", nargs="*", default=list(GROUPS))
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--count", type=int, help="of ciphers in each row, for each seed")
+    parser.add_argument("--time", type=float, default=up.Decipherer().time)
     parser.add_argument("--peers", action="store_true")
     parser.add_argument("--verbose", action="store_true", help="show each that is not identified")
     arguments = parser.parse_args()
     on_processor_time()
     for row in (row for name in arguments.rows for row in GROUPS.get(name, [name])):
         for seed in arguments.seeds:
-            measure(row, seed, arguments.count, arguments.peers, arguments.verbose)
+            measure(row, seed, arguments.count, arguments.time, arguments.peers, arguments.verbose)

@@ -1,6 +1,6 @@
 """The decipherer's accuracy, through the command line's own entry points.
 
-    python benchmarks/decipher.py [simple] [languages] [historical] [batch] [refusals] [--seed N]
+    python benchmarks/decipher.py [simple] [languages] [historical] [batch] [short] [--seed N]
 
 Neither the kind of cipher nor, unless a row says so, its language is given.
 """
@@ -86,13 +86,22 @@ def historical(seed: int) -> None:
 
 
 def batch(seed: int) -> None:
-    cases = ciphers.homophonic_500()
-    flags = "--prior", "en", "--time", "2", "--seed", str(seed)
-    results = report("homophonic-500, en given", cases, *flags)
-    right = 100 * (1 - errors_of(cases, results))
+    """Each cipher gets two seconds of one core. Every fifth, from the fourth, was tuned on."""
+    ciphers.on_processor_time()
+    cases, right, verdicts = ciphers.homophonic_500(), np.zeros(500), np.zeros(500, object)
+    for at, case in enumerate(cases):
+        model = up.Decipherer("en", time=2, jobs=1, seed=seed).fit(case.cipher)
+        right[at], verdicts[at] = 100 * (1 - case.error(model.plaintext_)), model.report_.verdict
+    trusted = verdicts == "identified"
+    print(
+        f"homophonic-500, en given: {right.mean():.1f}% right; {right[3::5].mean():.1f}% on the "
+        f"tuning fifth; {trusted.sum()} identified, {(right[trusted] < 80).sum()} of them over "
+        "20% wrong",
+        flush=True,
+    )
     ratio = np.array([len(set(case.cipher.split())) / len(case.cipher.split()) for case in cases])
     figure = Figure(figsize=(7, 3.6), layout="constrained")
-    axes, verdicts = figure.subplots(), np.array([result["verdict"] for result in results])
+    axes = figure.subplots()
     colours = {"identified": "#17703a", "partial": "#e69f00", "not_identified": "#8a8f98"}
     for verdict, colour in colours.items():
         chosen = verdicts == verdict
@@ -103,36 +112,16 @@ def batch(seed: int) -> None:
     figure.savefig(PLOT, dpi=130)
 
 
-def refusals(seed: int) -> None:
-    """Texts that no substitution explains, or that are too short for one to be told."""
-    rng, letters = np.random.default_rng(seed), np.array(list("abcdefghijklmnopqrstuvwxyz"))
-
-    def vigenere(text: str) -> str:
-        key = np.resize(rng.choice(26, rng.integers(3, 10), replace=False), len(text))
-        return "".join(letters[(np.searchsorted(letters, list(text)) + key) % 26])
-
-    def columnar(text: str) -> str:
-        width = rng.integers(5, 12)
-        return "".join(text[column::width] for column in rng.permutation(width))
-
-    for name, length, garble, reason in [
-        ("random", 256, lambda text: "".join(rng.choice(letters, len(text))), "random"),
-        ("transposition", 256, columnar, "transposition"),
-        ("Vigenère", 256, vigenere, "Vigenère"),
-        ("12 letters", 12, str, "too short"),
-        ("20 letters", 20, str, "too short"),
-    ]:
-        cases = [
-            Case(garble(case.plain), case.plain) for case in ciphers.simple(length, COUNT, seed)
-        ]
-        results, _ = solve_lines(cases, "--time", "0.3")
+def short(seed: int) -> None:
+    """Simple ciphers that are too short for a key to be told."""
+    for length in (12, 20):
+        results, _ = solve_lines(ciphers.simple(length, COUNT, seed), "--time", "0.3")
         refused = sum(result["verdict"] == "not_identified" for result in results)
-        named = sum(reason in result["evidence"][-1]["text"] for result in results)
-        print(f"{name}: {refused} of {COUNT} not identified, {named} with that reason", flush=True)
+        print(f"{length} letters: {refused} of {COUNT} not identified", flush=True)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (simple, languages, historical, batch, refusals)}
+    parts = {part.__name__: part for part in (simple, languages, historical, batch, short)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--seed", type=int, default=0)

@@ -1,4 +1,4 @@
-"""Classical ciphers as the textbooks give them, on a to z. None of this is shared with the solver."""
+"""Classical ciphers as the textbooks give them, on a to z. The solver shares none of this."""
 
 from itertools import cycle
 from string import ascii_lowercase as ALPHABET

@@ -14,7 +14,7 @@ CRIB_NATS = 2.0  # for each letter of a crib that is in place: about what a lett
 
 
 class Quadgrams(NamedTuple):
-    """The annealer's table of costs, for reading forwards, and the cribs that a text should have."""
+    """The annealer's table of costs, for reading forwards, and the cribs that a text must have."""
 
     costs: Ints
     strides: Ints

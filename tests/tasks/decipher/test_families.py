@@ -29,8 +29,7 @@ AMPLE = 120  # seconds, which a search that convinces never uses
 MORE = in_form(LONG, "letters")[:900]
 ORDER = [3, 0, 5, 1, 6, 2, 4]
 LINE = " ".join(PROSE.split())
-RNG = np.random.default_rng(0)
-OTHER = e.scrambled(RNG)
+OTHER = e.scrambled(np.random.default_rng(1))
 
 
 def solve(cipher, prior="en", cribs=None, known=None, **settings):
@@ -120,7 +119,7 @@ def test_case_and_punctuation_come_back(cipher):
 
 
 def test_word_breaks_may_be_false_or_each_word_reversed():
-    ends = np.cumsum(RNG.integers(1, 9, 200))
+    ends = np.cumsum(np.random.default_rng(0).integers(1, 9, 200))
     scattered = " ".join(
         e.affine(LETTERS, 1, 5)[a:b] for a, b in zip([0, *ends], ends, strict=False)
     )
@@ -234,12 +233,21 @@ def test_a_kind_is_obeyed_or_refused():
 
 def test_nulls_are_found():
     cipher = homophonic(LETTERS, 45)
-    for at in sorted(RNG.integers(len(cipher), size=60), reverse=True):
+    for at in sorted(np.random.default_rng(0).integers(len(cipher), size=60), reverse=True):
         cipher.insert(at, str(at % 4))
     model = solve(" ".join(cipher))
     assert {symbol for symbol, letter in model.key_.items() if not letter} == set("0123")
     assert right(model.plaintext_) > 0.99
     assert "Found to be nulls" in str(model.report_)
+
+
+def test_a_symbol_for_two_letters_is_spelled_out_and_may_be_given():
+    cipher = homophonic(SPACED.replace("th", "z"), 45)
+    model = solve(cipher, time=0.3)
+    assert right(model.plaintext_) > 0.98
+    pairs = {symbol: pair for symbol, pair in model.key_.items() if len(pair) == 2}
+    assert set(pairs.values()) == {"th"}
+    assert solve(cipher, known=model.key_).plaintext_ == model.plaintext_
 
 
 def test_only_homophones_in_rotation_attract_each_other():
@@ -249,7 +257,9 @@ def test_only_homophones_in_rotation_attract_each_other():
     affinity = affinity_of(4 * plain + turns, 104)
     same = np.arange(104)[:, None] // 4 == np.arange(104) // 4
     assert affinity[same].mean() > 0.5 > 0 > affinity[~same].mean()
-    assert not affinity_of(4 * plain + RNG.integers(4, size=len(plain)), 104).size
+    assert not affinity_of(
+        4 * plain + np.random.default_rng(0).integers(4, size=len(plain)), 104
+    ).size
 
 
 @pytest.mark.parametrize("first", [simple, lambda text: e.affine(text, 1, 13)])
@@ -265,7 +275,7 @@ def test_a_change_of_key_is_partial_and_placed(first):
 
 
 def test_rows_that_read_but_are_out_of_order_are_not_identified():
-    rows = RNG.permutation(in_rows(LETTERS[:520], 13).split())
+    rows = np.random.default_rng(0).permutation(in_rows(LETTERS[:520], 13).split())
     assert solve("".join(rows), time=0.2).report_.verdict != "identified"
 
 

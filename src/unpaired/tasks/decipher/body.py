@@ -68,7 +68,7 @@ def _is_words(line: str) -> bool:
     words = re.findall(r"[^\W\d_]+", line)
     is_cased = all(word[1:].islower() or word.isupper() or len(word) == 1 for word in words)
     is_mostly_letters = 2 * len("".join(words)) >= len(line)
-    return is_cased and is_mostly_letters and 3 <= max(map(len, words)) <= _LONGEST_WORD
+    return is_cased and is_mostly_letters and 3 <= max(map(len, words), default=0) <= _LONGEST_WORD
 
 
 def _stands_apart(line: str, rest: str, blank: str | None) -> bool:

@@ -58,9 +58,15 @@ class Clues:
             raise InputError(f"the symbol {min(both)!r} is both a null and known; keep one")
         return cls(pairs, _strings("cribs", cribs), frozenset(silent))
 
+    @property
+    def digraphs(self) -> dict[str, str]:
+        """The known symbols that stand for two letters."""
+        return {s: pair.lower() for s, pair in self.known.items() if _is_digraph(pair)}
+
     def letters_in(self, alphabet: Alphabet) -> dict[str, int]:
-        """The known letters by their numbers."""
-        return {symbol: _number(letter, alphabet) for symbol, letter in self.known.items()}
+        """The known letters by their numbers. The search takes a digraph for its first letter."""
+        firsts = {s: pair[0] for s, pair in self.digraphs.items() if alphabet.unit == "characters"}
+        return {s: _number(letter, alphabet) for s, letter in (self.known | firsts).items()}
 
     def problem(
         self, symbols: list[str], counts: CipherCounts, prior: CompiledPrior, simple: bool
@@ -131,6 +137,10 @@ def _split_implied(known: Mapping[Any, Any], notation: Notation, body: str) -> s
     if notation.split == "characters" and letters and "".join(body.split()).isdecimal():
         return "pairs" if all(len(s) == 2 > len(letter) for s, letter in letters.items()) else None
     return None
+
+
+def _is_digraph(letters: str) -> bool:
+    return len(letters) == 2 and letters.isalpha()
 
 
 def _strings(name: str, given: Any) -> list[str]:

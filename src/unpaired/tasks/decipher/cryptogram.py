@@ -66,7 +66,7 @@ class Cryptogram:
 
     @cached_property
     def codes(self) -> Ints:
-        """The start of the text, with any word breaks. A copy is no evidence, so it is cut short."""
+        """The start of the text, with any word breaks. It is shorter if it repeats itself."""
         codes = self.cipher.codes(self.has_breaks)[:SAMPLE]
         return codes[: len(deduplicated(codes))]
 

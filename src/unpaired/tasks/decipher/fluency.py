@@ -17,6 +17,7 @@ LONG_STRETCH = 200  # letters, which matter however long the text is
 SMALL_SHARE = 0.03  # of a text; a shorter stretch may be a quotation
 MAX_STRETCHES = 8  # are looked for, the worst first
 SCATTERED_LOSS = 12.0  # nats: five standard deviations, for a few letters of prose
+SIGMAS = 4.5  # and as many of the text's own, since one with many slips varies more
 LONGEST_CYCLE = 40  # as the longest period or row that is searched
 CYCLE_SAMPLE = 10_000  # letters; plenty for that, and it bounds the time
 
@@ -71,15 +72,21 @@ def unread_stretches(gains: Floats) -> list[range]:
 def unread_cycle(gains: Floats) -> range | None:
     """Evenly spaced letters that do not read: a wrong key letter, or rows out of order."""
     gains = gains[:CYCLE_SAMPLE]
+    mean, spread = gains.mean(), gains.std()
     places, worst, found = np.arange(len(gains)), -SCATTERED_LOSS, None
     for cycle in range(2, min(LONGEST_CYCLE, len(gains) // 3) + 1):
         totals = np.bincount(places % cycle, gains)
-        if totals.min() < worst:
+        rows = len(gains) / cycle
+        if totals.min() < min(worst, rows * mean - SIGMAS * spread * np.sqrt(rows)):
             worst, found = totals.min(), range(int(totals.argmin()), len(gains), cycle)
     return found
 
 
+def gains_from(gains: Floats) -> Floats:
+    """Each letter's gain with that of the next two, which a wrong letter spoils as well."""
+    return np.convolve(gains, np.ones(3))[2:]
+
+
 def has_misread_symbol(gains: Floats, symbols: Ints) -> bool:
     """Whether the text stumbles at some symbol wherever it comes, as it does at a null."""
-    from_here = np.convolve(gains, np.ones(3))[2:]
-    return bool(np.bincount(symbols, from_here).min() < -SCATTERED_LOSS)
+    return bool(np.bincount(symbols, gains_from(gains)).min() < -SCATTERED_LOSS)

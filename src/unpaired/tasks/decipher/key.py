@@ -84,10 +84,16 @@ class Key:
         cipher = undo(self.steps, written.without(set(map(fold, self.nulls))))
         known = {fold(str(entry.symbol)): entry for entry in self.entries if entry.letter != ""}
         entries = [known.get(symbol) or self._unlisted(symbol) for symbol in cipher.symbols]
+        if any(len(str(entry.letter)) == 2 for entry in entries) and self._is_of_characters:
+            cipher, entries = _letter_by_letter(cipher, entries)
         letters = [entry.letter for entry in entries]
         if cipher.notation.spaces == "ignore" and " " not in letters:
             cipher = self._with_spaces(cipher, letters)
         return Plaintext(self, written, cipher, entries)
+
+    @property
+    def _is_of_characters(self) -> bool:
+        return self.language.sketch.as_given().alphabet.unit == "characters"
 
     def _unlisted(self, symbol: str) -> Entry:
         return Entry(symbol, symbol, 1.0, 0) if self.is_literal else Entry(symbol, DOUBT, 0.0, 0)
@@ -98,6 +104,21 @@ class Key:
             return cipher
         text = numbers_of(letters, spaced)[cipher.codes(breaks=False)]
         return cipher.with_spaces(segment_words(spaced.automaton, text, spaced.space))
+
+
+def _letter_by_letter(cipher: Ciphertext, entries: list[Entry]) -> tuple[Ciphertext, list[Entry]]:
+    """With a symbol added after each that stands for two letters."""
+    pieces, sequence, spelled = list(cipher.pieces), cipher.sequence, list(entries)
+    for symbol, entry in enumerate(entries):
+        if len(pair := str(entry.letter)) == 2:
+            after = (
+                np.flatnonzero(np.isin(sequence, np.flatnonzero(cipher.symbol_of == symbol))) + 1
+            )
+            sequence = np.insert(sequence, after, len(pieces))
+            pieces.append(f"{cipher.symbols[symbol]}\0")
+            spelled[symbol] = entry._replace(letter=pair[0])
+            spelled.append(entry._replace(letter=pair[1]))
+    return replace(cipher, pieces=pieces, sequence=sequence), spelled
 
 
 def cut(ciphertext: Any, split: str | None, spaces: str | None) -> tuple[str | list[str], Notation]:

@@ -18,6 +18,7 @@ from unpaired.tasks.decipher.along import judge_more
 from unpaired.tasks.decipher.clock import Clock
 from unpaired.tasks.decipher.contest import Contest
 from unpaired.tasks.decipher.cryptogram import read_cryptograms
+from unpaired.tasks.decipher.entries import key_of
 from unpaired.tasks.decipher.families import KINDS, substitution, turns_for
 from unpaired.tasks.decipher.key import Key, Plaintext
 from unpaired.tasks.decipher.notation import Notation
@@ -236,7 +237,7 @@ class Decipherer(Estimator):
         solution = contest.leader
         assert solution is not None
         integers = not isinstance(ciphertext, str) and as_symbols(ciphertext).dtype.kind == "i"
-        self._key = solution.key(integers)
+        self._key = key_of(solution, integers)
         self._solved = self._key.apply(solution.source.written)
         self.language_, self.kind_ = solution.reading.language.code, solution.kind
         self.plaintext_ = self._solved.text

@@ -20,8 +20,8 @@ FEWEST_USES = 4  # of a symbol on average; with fewer, any key reads better for 
 FEWEST_SYMBOLS = 20  # a cipher with fewer has hardly enough for the letters
 MOST_LETTERS = 36  # whose 4-grams make a table that stays in the cache
 FEWEST_TIMES = 3  # that a null occurs; a rarer symbol is more likely a rare letter
-WAITS = 6  # turns in which the search without nulls may still change its language
-PATIENCE = 3  # rounds, unless the text begins to read
+WAITS = 30  # turns in which the search without nulls may still change its language
+HOPEFUL_FIT = 0.4  # from which a search with nulls that is in the lead keeps its turn
 
 
 def could_be_told(source: Cryptogram, plain: Hypothesis) -> bool:

@@ -14,6 +14,13 @@ EXCESS = 0.15  # as in a long text even a trifling excess is many sigmas
 def likely_reason(solution: Solution) -> str:
     source, prior = solution.source.as_written, solution.reading.prior
     text, symbols = source.letters, len(source.cipher.symbols)
+    nats = CONTRIVED_NATS[0] + CONTRIVED_NATS[1] * symbols
+    if len(text) < (unicity_distance := int(nats / prior.mutual_information)):
+        return (
+            f"the text is too short to fix a key. {symbols:,} different symbols take about "
+            f"{unicity_distance:,} in all, and there are {len(text):,}. "
+            "More text, known symbols or a crib would help."
+        )
     pairs = text[:-1] * symbols + text[1:]
     if _exceeds(pairs[::2], index_of_coincidence(pairs[1::2]), 2 * EXCESS):
         return (
@@ -24,13 +31,6 @@ def likely_reason(solution: Solution) -> str:
         return (
             f"symbols repeat {source.period} places apart, as in a cipher with a key of "
             f"{source.period} letters, but no such key was found. More time or a crib may find it."
-        )
-    nats = CONTRIVED_NATS[0] + CONTRIVED_NATS[1] * symbols
-    if len(text) < (unicity_distance := int(nats / prior.mutual_information)):
-        return (
-            f"the text is too short to fix a key. {symbols:,} different symbols take about "
-            f"{unicity_distance:,} in all, and there are {len(text):,}. "
-            "More text, known symbols or a crib would help."
         )
     if source.clues.known or source.clues.cribs:
         return "a known symbol or a crib is wrong. Try it without them."

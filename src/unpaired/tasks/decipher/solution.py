@@ -10,13 +10,10 @@ import numpy as np
 from unpaired.core.alphabet import Symbol
 from unpaired.core.arrays import Floats, Ints
 from unpaired.engines.substitution.search import RestartSearch
-from unpaired.io.keys import Entry
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.language import Language
 from unpaired.tasks.decipher import fluency
-from unpaired.tasks.decipher.consensus import consensus
 from unpaired.tasks.decipher.cryptogram import Cryptogram
-from unpaired.tasks.decipher.key import Key
 from unpaired.tasks.decipher.steps import Step, Unspacing, undo
 
 # A key that is L nats ahead of chance, once it is paid for, comes by luck once in e^L at most.
@@ -67,30 +64,6 @@ class Solution:
         cipher = undo(self.steps, self.source.written)
         letters = np.array([str(self.table.get(symbol, symbol)) for symbol in cipher.symbols])
         return "".join(letters[cipher.codes(breaks=False)].tolist())
-
-    def key(self, integers: bool) -> Key:
-        """With each symbol named as it was given: in capitals, or as one of the ``integers``."""
-        cipher, clues, prior = self.source.cipher, self.source.clues, self.reading.prior
-        table, sure = dict(self.table), dict.fromkeys(self.table, 1 - self.reading.doubt)
-        if self.search:
-            key, confidence = consensus(self.search.leader)
-            numbers = clues.letters_in(prior.alphabet) | dict(
-                zip(cipher.symbols, key, strict=False)
-            )
-            table = {s: prior.alphabet.symbols[numbers[s]] for s in [*cipher.symbols, *numbers]}
-            sure = dict(zip(cipher.symbols, confidence.tolist(), strict=False))
-        table |= dict.fromkeys(sorted(clues.nulls), "")
-        times = dict(zip(cipher.symbols, np.bincount(cipher.codes(False)).tolist(), strict=True))
-
-        def name(symbol: str) -> Symbol:
-            if integers and symbol.lstrip("-").isdecimal():
-                return int(symbol)
-            return symbol.upper() if cipher.in_capitals and len(symbol.upper()) == 1 else symbol
-
-        entries = [Entry(name(s), n, sure.get(s, 1.0), times.get(s, 0)) for s, n in table.items()]
-        notation = self.source.written.notation
-        is_literal = not self.search and (notation.split == "letters" or not self.table)
-        return Key(entries, self.reading.language, notation, self.steps, self.name, is_literal)
 
     @property
     def kind(self) -> str:

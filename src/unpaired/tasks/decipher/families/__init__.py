@@ -1,6 +1,7 @@
 """The families of ciphers, a file each, and the order in which they are first tried."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from itertools import chain
 
 from unpaired.tasks.decipher.contest import Contest, Turns
 from unpaired.tasks.decipher.cryptogram import Cryptogram
@@ -23,45 +24,49 @@ REVERSAL_COST = 3.0
 
 def turns_for(
     written: Cryptogram, as_letters: Cryptogram, kind: str | None, contest: Contest
-) -> Iterator[Turns]:
+) -> list[Turns]:
     """Each family that ``kind`` allows, on each view of the cipher, the quickest first.
 
     ``as_letters`` is the cipher with only its letters as symbols, or else the same as ``written``.
     """
+    plain = substitution.search(written, contest, kind)
+    with_nulls = substitution.search_with_nulls(written, contest)
     if kind in ("simple", "homophonic"):
-        yield substitution.search(written, contest, kind)
-        if kind == "homophonic":
-            yield substitution.search_with_nulls(written, contest)
-        return
+        return [plain, with_nulls] if kind == "homophonic" else [plain]
+
     forwards = [as_letters]
     if as_letters.has_breaks:
         forwards.append(as_letters.after(Unspacing(), UNSPACING_COST))
     backwards = [view.after(Reversal(by_word=False), REVERSAL_COST) for view in forwards]
-    if as_letters.has_breaks:
-        backwards.append(as_letters.after(Reversal(by_word=True), REVERSAL_COST))
+    by_word = [as_letters.after(Reversal(by_word=True), REVERSAL_COST)] * as_letters.has_breaks
 
-    # With a kind given, a family offers its best even where it would not have been tried.
+    def each(search: Callable[..., Turns], views: list[Cryptogram], **how: bool) -> list[Turns]:
+        return [search(view, contest, **how) for view in views]
+
+    mixed = each(quagmire.search, forwards[:1]) + each(polyalphabetic.search, forwards[:1])
+    # Both reversals have the same words, so they share a turn and neither wins by coming first.
+    reversed_affine = chain(*each(affine.search, backwards + by_word))
+    disguised = each(layered.search, forwards)
+    disguised += [substitution.search_reversed(backwards[0], view, contest) for view in by_word]
+    disguised += each(substitution.search_view, backwards[-1:])
+    disguised += each(transposition.search, backwards)
+
+    # With its kind given, a family offers its best even where it would not have been tried.
     if kind == "affine":
-        yield from (affine.search(view, contest, insist=True) for view in forwards)
-        return
+        return each(affine.search, forwards, insist=True)
     if kind == "periodic":
-        yield from (periodic.search(view, contest, insist=True) for view in forwards)
-    elif kind == "transposition":
-        yield from (affine.search(view, contest) for view in backwards)
-        yield from (transposition.search(view, contest, insist=True) for view in forwards)
-    else:
-        yield from (affine.search(view, contest) for view in forwards + backwards)
-        yield periodic.search(as_letters, contest)
-        yield from (transposition.search(view, contest) for view in forwards)
-        yield substitution.search(written, contest)
-        yield from (periodic.search(view, contest) for view in forwards[1:] + backwards)
-    if kind != "periodic":
-        yield from (layered.search(view, contest) for view in forwards)
-        yield from (substitution.search_view(view, contest) for view in backwards)
-        yield from (transposition.search(view, contest) for view in backwards[: len(forwards)])
-    if kind is None:
-        yield from (substitution.search_view(view, contest) for view in forwards[1:])
-        yield substitution.search_with_nulls(written, contest)
-    if kind != "transposition":
-        yield quagmire.search(as_letters, contest)
-        yield polyalphabetic.search(as_letters, contest)
+        return each(periodic.search, forwards, insist=True) + mixed
+    if kind == "transposition":
+        return [reversed_affine, *each(transposition.search, forwards, insist=True), *disguised]
+    return [
+        *each(affine.search, forwards),
+        reversed_affine,
+        periodic.search(as_letters, contest),
+        *each(transposition.search, forwards),
+        plain,
+        *each(periodic.search, forwards[1:] + backwards + by_word),
+        *disguised,
+        *each(substitution.search_view, forwards[1:]),
+        with_nulls,
+        *mixed,
+    ]

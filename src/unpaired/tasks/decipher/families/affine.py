@@ -1,4 +1,4 @@
-"""Affine ciphers, such as Caesar's and Atbash: letter x is written as ax + b. All keys are tried."""
+"""Affine ciphers, such as Caesar's and Atbash: letter x is written as ax + b."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property

@@ -74,9 +74,7 @@ def start_of(text: Ints, step: Transposition, count: int) -> Ints:
 
 
 def neighbours(step: Transposition, key: Ints) -> Ints:
-    if step.route == "rails":
-        return np.arange(2 * step.width - 2)[:, None]
-    if step.width > WIDEST_KEYED:
+    if step.route == "rails" or step.width > WIDEST_KEYED:
         return key[None]
     parts = [(0, step.width), (step.width, len(key))]
     return np.asarray(key[np.vstack([_moves(*part, len(key)) for part in parts])])

@@ -1,9 +1,10 @@
 """Simple and homophonic substitution, in which any symbol may stand for any letter."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import count
-from dataclasses import replace
 from math import lgamma
 from string import ascii_lowercase
 
@@ -49,15 +50,29 @@ def search_with_nulls(source: Cryptogram, contest: Contest) -> Turns:
     for turn in range(nulls.WAITS):
         plain = contest.offered_for(source)
         is_due = turn > 1 or len(source.cipher.symbols) > USUAL_LETTERS
-        if plain and plain.search and is_due and plain.reading.language not in tried:
+        # Where the cipher half reads without nulls, the search is worth all the time there is.
+        if (
+            plain
+            and plain.search
+            and is_due
+            and (plain.reading.language, plain.lead > 0) not in tried
+        ):
             if not nulls.could_be_told(source, plain.search.leader):
                 return
-            tried.add(plain.reading.language)
-            with contest.clock.paused():
-                found = RestartSearch(nulls.hypotheses_of(source, plain.search.leader))
-            apart = replace(source)  # so that its solutions replace no others
-            yield from turns(found, contest, partial(solution_of, apart), nulls.PATIENCE)
+            tried.add((plain.reading.language, plain.lead > 0))
+            patience = np.inf if plain.lead > 0 else 1 if turn < 2 else PATIENCE
+            yield from _with_nulls(replace(source), plain.search.leader, contest, patience)
         yield
+
+
+def _with_nulls(source: Cryptogram, plain: Hypothesis, contest: Contest, patience: float) -> Turns:
+    """``source`` is a copy, so that these solutions replace no others."""
+    with contest.clock.paused():
+        found = RestartSearch(nulls.hypotheses_of(source, plain))
+    for _ in turns(found, contest, partial(solution_of, source), patience):
+        leads = found.has_key and contest.leader is contest.offered_for(source)
+        if not (leads and found.leader.best.fit >= nulls.HOPEFUL_FIT):
+            yield
 
 
 def search_view(source: Cryptogram, contest: Contest) -> Turns:
@@ -66,6 +81,15 @@ def search_view(source: Cryptogram, contest: Contest) -> Turns:
         return
     if found := (yield from _opened(source, contest, "simple")):
         yield from turns(found, contest, partial(solution_of, source), PATIENCE)
+
+
+def search_reversed(whole: Cryptogram, by_word: Cryptogram, contest: Contest) -> Turns:
+    """Words read in either order, so once one of these views reads, the other is tried at once."""
+    for _ in search_view(whole, contest):
+        if (found := contest.offered_for(whole)) and found.is_promising and found.is_settled:
+            deque(search_view(by_word, contest), maxlen=0)
+            return
+        yield
 
 
 def _opened(
@@ -159,7 +183,7 @@ def key_cost(counts: Ints, key: Ints, size: int) -> float:
 
 
 def alphabet_of(symbols: Sequence[str], letters: Sequence[str]) -> str:
-    """What a to z are written as, if they are single characters; ``?`` where the text cannot say."""
+    """What a to z are written as, if they are single characters; ``?`` for one that is absent."""
     written = dict(zip(letters, symbols, strict=True))
     is_latin = 2 * len(written.keys() & set(ascii_lowercase)) > len(written)
     if not is_latin or any(len(symbol) != 1 or symbol in "? " for symbol in symbols):
