@@ -113,8 +113,10 @@ class SubstitutionProblem(Shared):
         cooling = (END_TEMPERATURE - START_TEMPERATURE) / sweeps
         schedule = START_TEMPERATURE + cooling * np.arange(sweeps, dtype=np.float32)
         batch = 1 + ROWS_A_CALL // int(self._windows.starts[-1] + 1)
+        # Too strong a guide clumps the symbols, and nothing tells how strong, so restarts vary.
+        guide = self.affinity * np.float32(rng.random()) if self.affinity.size else NO_AFFINITY
         for done in range(0, sweeps, batch):
-            keys = self._anneal(key, schedule[done : done + batch], rng, draws)
+            keys = self._anneal(key, schedule[done : done + batch], rng, draws, guide)
             if self.is_short:
                 visited.append(keys)
             if stop():
@@ -148,10 +150,17 @@ class SubstitutionProblem(Shared):
         candidates = other.draws > MIN_DRAW_SHARE * other.sweeps
         return self.refine(key, other.draws, other.sweeps, candidates)
 
-    def _anneal(self, key: Ints, schedule: Floats, rng: np.random.Generator, draws: Floats) -> Ints:
+    def _anneal(
+        self,
+        key: Ints,
+        schedule: Floats,
+        rng: np.random.Generator,
+        draws: Floats,
+        guide: Floats = NO_AFFINITY,
+    ) -> Ints:
         tables = self.prior.rows, len(self.prior.alphabet), *self._windows, self.cipher.columns
         temperatures, seed = schedule * self._mean_count, int(rng.integers(1 << 63))
-        return anneal(*tables, self.affinity, self._bias, self.free, key, temperatures, seed, draws)
+        return anneal(*tables, guide, self._bias, self.free, key, temperatures, seed, draws)
 
     def _restart_with_cribs(
         self, sweeps: int, rng: np.random.Generator, stop: Stop

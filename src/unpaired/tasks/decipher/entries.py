@@ -32,7 +32,7 @@ def _table_of(solution: Solution) -> tuple[dict[str, Symbol], dict[str, float]]:
     """Each symbol's letter, and the chance that it is right."""
     if not solution.search:
         return dict(solution.table), dict.fromkeys(solution.table, 1 - solution.reading.doubt)
-    source, prior = solution.source, solution.reading.prior
+    source, prior = solution.source, solution.search.leader.problem.prior
     symbols, (key, confidence) = source.cipher.symbols, consensus(solution.search.leader)
     numbers = dict(zip(symbols, key, strict=False))  # the key goes on to the word break
     numbers |= source.clues.letters_in(prior.alphabet)

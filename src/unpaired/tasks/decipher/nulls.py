@@ -43,6 +43,14 @@ def hypotheses_of(source: Cryptogram, plain: Hypothesis) -> list[Hypothesis]:
     return [Hypothesis(each, language) for each in problems]
 
 
+def try_as_letters(leader: Hypothesis, plain: Hypothesis, rng: np.random.Generator) -> None:
+    """Hand the plain search a key with nulls, which may lead only for having been found first."""
+    best, size = leader.best, len(plain.problem.prior.alphabet)
+    if NULL in leader.problem.prior.alphabet.symbols and best.is_clear and not plain.problem.cribs:
+        key = np.where(best.key < size, best.key, plain.best.key)
+        plain.record(plain.problem.quench(key, best.draws[:, :size].copy(), best.sweeps, rng))
+
+
 @lru_cache(2)
 def with_null(prior: CompiledPrior) -> CompiledPrior:
     size, order = len(prior.alphabet) + 1, len(prior.rows)

@@ -78,7 +78,7 @@ class Solution:
     def lead(self) -> float:
         """The nats by which the key and its text describe the cipher more briefly than chance."""
         log_probs = fluency.log_probs_of(self.reading.prior, self.reading.plain[None])
-        return float(log_probs.sum()) - self.cost - self.source.by_chance
+        return float(log_probs.sum() - self.cost - self.source.by_chance)
 
     @cached_property
     def gains(self) -> Floats:

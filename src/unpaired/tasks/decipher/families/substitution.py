@@ -68,8 +68,13 @@ def search_with_nulls(source: Cryptogram, contest: Contest) -> Turns:
 def _with_nulls(source: Cryptogram, plain: Hypothesis, contest: Contest, patience: float) -> Turns:
     """``source`` is a copy, so that these solutions replace no others."""
     with contest.clock.paused():
-        found = RestartSearch(nulls.hypotheses_of(source, plain))
-    for _ in turns(found, contest, partial(solution_of, source), patience):
+        found = RestartSearch([*nulls.hypotheses_of(source, plain), plain])
+
+    def solution(found: RestartSearch) -> Solution:
+        nulls.try_as_letters(found.leader, plain, contest.rng)
+        return solution_of(source, found)
+
+    for _ in turns(found, contest, solution, patience):
         leads = found.has_key and contest.leader is contest.offered_for(source)
         if not (leads and found.leader.best.fit >= nulls.HOPEFUL_FIT):
             yield
