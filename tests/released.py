@@ -12,7 +12,8 @@ from PIL import Image
 import aligned
 import planted
 import unpaired as up
-from enciphered import PROSE, simple
+from enciphered import LETTERS, PROSE, simple
+from enciphering import autokey, columnar
 from printing import Script, printed
 from texts import LONG, SHORT
 from unpaired.core.modelfile import FORMAT
@@ -30,6 +31,8 @@ USES = {
     "classifier-runs": lambda model, given: model.predict_proba(given["vectors"]),
     "decipherer": lambda model, given: model.predict(str(given["cipher"])),
     "decipherer-own-prior": lambda model, given: model.predict(str(given["cipher"])),
+    "decipherer-periodic": lambda model, given: model.predict(str(given["cipher"])),
+    "decipherer-transposition": lambda model, given: model.predict(str(given["cipher"])),
     "aligner-columns": lambda model, given: model.transform(given["rows"]),
     "aligner-words": lambda model, given: model.transform(str(given["words"])),
     "page-reader": lambda model, given: model.predict(Image.fromarray(given["page"])),
@@ -78,6 +81,10 @@ FITS = {
     "classifier-runs": classifier_of_runs,
     "decipherer": lambda: up.Decipherer().fit(simple(PROSE)),
     "decipherer-own-prior": lambda: up.Decipherer(ngram()).fit(simple(PROSE)),
+    "decipherer-periodic": lambda: up.Decipherer().fit(autokey(LETTERS, "queen")[::-1]),
+    "decipherer-transposition": lambda: up.Decipherer().fit(
+        columnar(simple(LETTERS), [2, 0, 3, 1])
+    ),
     "aligner-columns": lambda: on_columns(up.Aligner()),
     "aligner-words": lambda: up.Aligner(vocabulary=30).fit(
         aligned.babble(0), target=aligned.renamed(aligned.babble(1))

@@ -11,7 +11,7 @@ from unpaired.engines.substitution.search import Deadline
 
 
 class Clock(Deadline, event.Listener):
-    """A deadline that stands still while a kernel or a language is compiled or loaded."""
+    """A deadline that stands still while the text is read, or a kernel or language is loaded."""
 
     def __init__(self, seconds: float) -> None:
         super().__init__(seconds)
@@ -40,7 +40,7 @@ class Clock(Deadline, event.Listener):
             self._pauses.append(time.monotonic())
 
     def on_end(self, _: object = None) -> None:
-        if threading.get_ident() == self._thread:
+        if threading.get_ident() == self._thread and self._pauses:
             began = self._pauses.pop()
             if not self._pauses:
                 self._end += time.monotonic() - began

@@ -48,7 +48,8 @@ class Cryptogram:
 
     @cached_property
     def cipher(self) -> Ciphertext:
-        return undo(self.steps, self.written)
+        with self.clock.paused():
+            return undo(self.steps, self.written)
 
     @cached_property
     def has_breaks(self) -> bool:
@@ -67,7 +68,8 @@ class Cryptogram:
     @cached_property
     def codes(self) -> Ints:
         """The start of the text, with any word breaks. It is shorter if it repeats itself."""
-        codes = self.cipher.codes(self.has_breaks)[:SAMPLE]
+        with self.clock.paused():
+            codes = self.cipher.codes(self.has_breaks)[:SAMPLE]
         return codes[: len(deduplicated(codes))]
 
     @cached_property

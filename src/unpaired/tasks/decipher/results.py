@@ -74,8 +74,8 @@ def deliver(
 
 
 def _write_key(path: Path, key: Key, verdict: str) -> None:
-    """A key that moves or changes along the text is not a table of symbols, and is one row."""
-    if key.steps:
+    """A periodic key or a transposition is one row, unless it has a table of symbols too."""
+    if key.steps and key.is_literal:
         write_table(path, [("key", "verdict"), (key.name, verdict)])
     else:
         write_key(path, key.entries, verdict)

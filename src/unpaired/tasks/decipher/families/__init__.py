@@ -46,10 +46,9 @@ def turns_for(
     mixed = each(quagmire.search, forwards[:1]) + each(polyalphabetic.search, forwards[:1])
     # Both reversals have the same words, so they share a turn and neither wins by coming first.
     reversed_affine = chain(*each(affine.search, backwards + by_word))
-    disguised = each(layered.search, forwards)
+    disguised = each(transposition.search, backwards) + each(layered.search, forwards)
     disguised += [substitution.search_reversed(backwards[0], view, contest) for view in by_word]
     disguised += each(substitution.search_view, backwards[-1:])
-    disguised += each(transposition.search, backwards)
 
     # With its kind given, a family offers its best even where it would not have been tried.
     if kind == "affine":
@@ -58,11 +57,12 @@ def turns_for(
         return each(periodic.search, forwards, insist=True) + mixed
     if kind == "transposition":
         return [reversed_affine, *each(transposition.search, forwards, insist=True), *disguised]
+    first = [periodic.search(as_letters, contest)]
+    if affine.could_be(as_letters):  # which saves a long text from being read in each view
+        moved = each(transposition.search, forwards)
+        first = [*each(affine.search, forwards), reversed_affine, *first, *moved]
     return [
-        *each(affine.search, forwards),
-        reversed_affine,
-        periodic.search(as_letters, contest),
-        *each(transposition.search, forwards),
+        *first,
         plain,
         *each(periodic.search, forwards[1:] + backwards + by_word),
         *disguised,

@@ -91,8 +91,13 @@ def keys_for(source: Cryptogram) -> list[AffineKeys]:
     return [keys for keys in map(AffineKeys, letterings(source)) if keys.keys]
 
 
+def could_be(source: Cryptogram) -> bool:
+    """Whether the letters' frequencies allow it, in which case they do in any order."""
+    return any(keys.evidence.max() >= _least(source) for keys in keys_for(source))
+
+
 def search(source: Cryptogram, contest: Contest, insist: bool = False) -> Turns:
-    least = -MARGIN - MARGIN_A_LETTER * len(source.letters)
+    least = _least(source)
     for keys in keys_for(source):
         lettered = keys.lettered
         is_likely = keys.evidence >= (min(least, keys.evidence.max()) if insist else least)
@@ -105,6 +110,10 @@ def search(source: Cryptogram, contest: Contest, insist: bool = False) -> Turns:
             if glances[at] >= max(glances.values()) - MARGIN:
                 contest.offer(_best(keys, np.flatnonzero(is_likely[at]), at))
     yield from ()
+
+
+def _least(source: Cryptogram) -> float:
+    return -MARGIN - MARGIN_A_LETTER * len(source.letters)
 
 
 def _best(keys: AffineKeys, among: Ints, at: int) -> Solution:

@@ -206,7 +206,7 @@ def _is_outclassed(source: Cryptogram, contest: Contest) -> bool:
 
 def _keep_to_script(found: RestartSearch, source: Cryptogram) -> None:
     """A mere guess is not shown in a script that neither the cipher nor the first language has."""
-    if found.leader.best.fit < CLEAR_FIT:
+    if len(source.languages) > 1 and found.leader.best.fit < CLEAR_FIT:
         scripts = {source.languages[0].script, *(script_of(s[0]) for s in source.cipher.symbols)}
         kept = [h for h in found.hypotheses if h.results and h.language.script in scripts]
         found.hypotheses = kept or found.hypotheses
