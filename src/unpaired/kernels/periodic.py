@@ -35,9 +35,8 @@ def column_counts(tableau: Ints, text: Ints, ticks: Ints, period: int, autokey: 
     """(period, key letters, letters): how often each column would have each plain letter."""
     count, size = tableau.shape
     counts, keys = np.zeros((period, count, size), np.float32), np.empty((period, count), np.uint8)
-    for column in range(period):
-        for letter in range(count):
-            keys[column, letter] = letter
+    for cell in range(period * count):
+        keys[cell // count, cell % count] = cell % count
     for t in range(len(text)):
         if text[t] < size:
             column = np.uint32(ticks[t]) % np.uint32(period)

@@ -38,7 +38,8 @@ class Scan:
         codes = cipher.codes(self._has_breaks and self.prior.space is not None)
         gains = fluency.gains_of(self.prior, fluency.numbers_of([*letters, " "], self.prior)[codes])
         gains[np.array([*letters, " "])[codes] == DOUBT] = 0
-        return np.bincount((np.cumsum(codes < len(letters)) - 1).clip(min=0), gains)
+        owners = (np.cumsum(codes < len(letters)) - 1).clip(min=0)
+        return np.asarray(np.bincount(owners, gains), float)
 
     @cached_property
     def stretches(self) -> list[range]:

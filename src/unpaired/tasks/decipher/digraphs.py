@@ -35,9 +35,8 @@ def digraphs_of(text: Ints, key: Ints, prior: CompiledPrior) -> dict[int, str]:
 
     gains = gains_from(gains_of(prior, spellings[text, 0]))
     stumbles = np.bincount(text, gains - POOR * gains.mean(), len(key)) < 0
-    for symbol in sorted(
-        np.flatnonzero(stumbles & (counts >= FEWEST_TIMES)), key=lambda s: -counts[s]
-    ):
+    doubted = np.flatnonzero(stumbles & (counts >= FEWEST_TIMES))
+    for symbol in doubted[np.argsort(-counts[doubted])].tolist():
         as_pairs = scores(symbol, pairs)
         if as_pairs.max() - COST > scores(symbol, spellings[None, symbol, :1])[0]:
             spellings[symbol], lengths[symbol] = pairs[as_pairs.argmax()], 2

@@ -7,6 +7,7 @@ from unpaired.io.keys import Entry
 from unpaired.tasks.decipher.consensus import consensus
 from unpaired.tasks.decipher.digraphs import digraphs_of
 from unpaired.tasks.decipher.key import Key
+from unpaired.tasks.decipher.nulls import NULL
 from unpaired.tasks.decipher.solution import CLEAR_LEAD, Solution
 
 
@@ -36,7 +37,8 @@ def _table_of(solution: Solution) -> tuple[dict[str, Symbol], dict[str, float]]:
     symbols, (key, confidence) = source.cipher.symbols, consensus(solution.search.leader)
     numbers = dict(zip(symbols, key, strict=False))  # the key goes on to the word break
     numbers |= source.clues.letters_in(prior.alphabet)
-    table = {symbol: prior.alphabet.symbols[number] for symbol, number in numbers.items()}
+    letters = ["" if letter == NULL else letter for letter in prior.alphabet.symbols]
+    table = {symbol: letters[number] for symbol, number in numbers.items()}
     if prior.alphabet.unit == "characters":
         if solution.family == "homophonic" and solution.lead >= CLEAR_LEAD:
             found = digraphs_of(source.codes, key, prior).items()

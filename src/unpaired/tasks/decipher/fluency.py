@@ -53,7 +53,8 @@ def gains_of(prior: CompiledPrior, text: Ints) -> Floats:
 
 def unread_stretches(gains: Floats) -> list[range]:
     """The runs of letters that are likelier in no order than as language, first to last."""
-    found, parts = [], [range(len(gains))]
+    found: list[range] = []
+    parts = [range(len(gains))]
     while parts and len(found) < MAX_STRETCHES:
         part = parts.pop(0)
         totals = np.append(0, gains[part.start : part.stop].cumsum())

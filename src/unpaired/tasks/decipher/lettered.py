@@ -54,7 +54,7 @@ class Lettered:
     @cached_property
     def costs(self) -> Floats:
         """For each language, the nats that it takes to name it and the ring."""
-        return self.ring.cost + np.array(list(map(self.source.language_cost, self.languages)))
+        return np.array([self.ring.cost + self.source.language_cost(n) for n in self.languages])
 
     def numbers(self, prior: CompiledPrior) -> Ints:
         return _numbers(self._spellings, prior)

@@ -14,7 +14,7 @@ from unpaired.priors.compiled import LOG_PROB_FLOOR, ORDER_WEIGHTS, CompiledPrio
 from unpaired.tasks.decipher.cryptogram import Cryptogram
 from unpaired.tasks.decipher.fluency import log_probs_of
 
-NULL = ""
+NULL = "\N{EMPTY SET}"
 NULL_SHARE = 0.12  # of a text that has nulls; the search is not sensitive to it
 FEWEST_USES = 4  # of a symbol on average; with fewer, any key reads better for leaving some out
 FEWEST_SYMBOLS = 20  # a cipher with fewer has hardly enough for the letters

@@ -103,7 +103,7 @@ def search(source: Cryptogram, contest: Contest, insist: bool = False) -> Turns:
         is_likely = keys.evidence >= (min(least, keys.evidence.max()) if insist else least)
         is_likely |= bool(source.clues.cribs) & is_likely.any(axis=1, keepdims=True)
         glimpses, glances = keys.tables[:, lettered.text[:GLANCE]], {}
-        for at in np.flatnonzero(is_likely.any(axis=1)):
+        for at in np.flatnonzero(is_likely.any(axis=1)).tolist():
             scores = lettered.scores(glimpses[is_likely[at]], lettered.languages[at].sketch)
             glances[at] = (scores - keys.costs[is_likely[at]]).max() - lettered.costs[at]
         for at in sorted(glances, key=glances.__getitem__, reverse=True)[:FINALISTS]:

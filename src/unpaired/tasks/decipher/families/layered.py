@@ -43,7 +43,7 @@ class _Repeats:
         self.count, symbols = min(len(self.text), SAMPLE), int(self.text.max()) + 1
         self._seen = np.zeros((symbols + 1, symbols, symbols), np.uint16)
         shuffled = [self._of(rng.choice(self.text, self.count, False)) for _ in range(SHUFFLES)]
-        self._mean, self._spread = np.mean(shuffled), max(np.std(shuffled), 1)
+        self._mean, self._spread = np.mean(shuffled), max(float(np.std(shuffled)), 1.0)
         self.as_given = (self._of(self.text[: self.count]) - self._mean) / self._spread
 
     def surprise(self, step: Transposition) -> float:

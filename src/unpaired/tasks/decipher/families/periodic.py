@@ -233,4 +233,4 @@ def _tableau(name: str, size: int) -> Ints:
             :half
         ],
     }
-    return (plain[name] % size).astype(np.uint8)
+    return np.asarray(plain[name] % size, np.uint8)

@@ -46,8 +46,8 @@ class Quagmire:
         table, numbers = lettered.quadgrams(prior, SAMPLE), lettered.numbers(prior)
         temperatures = len(cells) * np.linspace(*TEMPERATURES[side], STEPS)
         given = table, cells, self._counts, numbers, self._log_shares, alphabets, side
-        score, alphabets, shifts = anneal_alphabets(*given, temperatures, rng)
-        return score / len(cells) + prior.entropies[0], np.append(alphabets, shifts)
+        score, found, shifts = anneal_alphabets(*given, temperatures, rng)
+        return score / len(cells) + prior.entropies[0], np.append(found, shifts)
 
     def likely_places(self) -> list[Ints]:
         """Starts for a mixed cipher alphabet, which annealing alone seldom finds.

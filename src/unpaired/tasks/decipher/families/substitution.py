@@ -200,7 +200,7 @@ def alphabet_of(symbols: Sequence[str], letters: Sequence[str]) -> str:
 def _is_outclassed(source: Cryptogram, contest: Contest) -> bool:
     """Whether a text is so short that no key of this size could overtake the leader's."""
     symbols = np.arange(len(source.cipher.symbols))
-    cost = key_cost(np.ones(len(symbols)), symbols, source.alphabet_size) + source.cost
+    cost = key_cost(np.ones_like(symbols), symbols, source.alphabet_size) + source.cost
     return contest.lead > -BEST_CASE * len(source.letters) - cost - source.letters_by_chance
 
 
