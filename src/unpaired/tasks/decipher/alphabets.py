@@ -37,6 +37,7 @@ MORSE_SIGNS = (
 DOTS, DASHES = ".·•", "-–—−_"
 SQUARE = LATIN.replace("j", "")  # the 25 letters of a Polybius square
 BACON = SQUARE.replace("v", "")  # Bacon's own 24
+SIZES = range(3, 101)  # of an alphabet that can be counted along; more is a syllabary
 MOST = 0.8  # of a text is in its alphabet; the rest may be accented letters that were left alone
 UNUSUAL_COST = 2.0  # nats, for an alphabet that is not the first that one would try
 
@@ -82,7 +83,7 @@ def _alphabets_of(language: Language, is_ascii: bool) -> list[str]:
     symbols = map(str, language.sketch.as_given().alphabet.symbols)
     own = {symbol.lower() for symbol in symbols if symbol.isalpha() and len(symbol.lower()) == 1}
     usual = LATIN if len(own & set(LATIN)) >= MOST * len(LATIN) else "".join(sorted(own))
-    return [letters for letters in dict.fromkeys([usual, *national]) if len(letters) > 2]
+    return [letters for letters in dict.fromkeys([usual, *national]) if len(letters) in SIZES]
 
 
 def _has(letters: str, symbols: Mapping[str, int]) -> bool:

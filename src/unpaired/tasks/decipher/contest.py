@@ -24,6 +24,7 @@ class Contest:
         self.refusal: InputError | None = None
         """Why a family could not take part, for when no other has anything to show."""
         self._offers: dict[object, tuple[Solution, Turns | None]] = {}
+        """Each with the family whose turn it was."""
         self._lacked_cribs = False
         self._queue: deque[Turns] = deque()
 
@@ -52,10 +53,8 @@ class Contest:
         if not _has_cribs(solution):
             self._lacked_cribs = True
             return
-        self._offers[solution.source if solution.search else solution] = (
-            solution,
-            next(iter(self._queue), None),
-        )
+        slot = solution.source if solution.search else solution
+        self._offers[slot] = solution, next(iter(self._queue), None)
         self.curve.append(self.lead / len(solution.source.letters))
 
     def run(self, families: Iterable[Turns], show: Callable[[float], object]) -> None:

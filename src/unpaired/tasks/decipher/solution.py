@@ -99,6 +99,5 @@ class Solution:
             return False
         symbols = self.source.codes if self.search else self.reading.plain
         letters = self.gains[self.reading.plain != self.reading.prior.space]
-        return not (
-            fluency.has_misread_symbol(self.gains, symbols) or fluency.unread_cycle(letters)
-        )
+        has_misread_symbol = fluency.has_misread_symbol(self.gains, symbols)
+        return not has_misread_symbol and not fluency.unread_cycle(letters)

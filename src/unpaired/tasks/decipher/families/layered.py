@@ -42,16 +42,15 @@ class _Repeats:
         self.text, self.moves_layout = routes.movable(source).astype(np.uint8), source.has_breaks
         self.count, symbols = min(len(self.text), SAMPLE), int(self.text.max()) + 1
         self._seen = np.zeros((symbols + 1, symbols, symbols), np.uint16)
-        shuffled = [self._of(rng.choice(self.text, self.count, False)) for _ in range(SHUFFLES)]
+        shuffles = (rng.choice(self.text, self.count, replace=False) for _ in range(SHUFFLES))
+        shuffled = [transposition.repeats(text, self._seen) for text in shuffles]
         self._mean, self._spread = np.mean(shuffled), max(float(np.std(shuffled)), 1.0)
-        self.as_given = (self._of(self.text[: self.count]) - self._mean) / self._spread
+        self.as_given = self._sigmas(self.text[: self.count])
 
     def surprise(self, step: Transposition) -> float:
         """Less what the best of so many keys has by luck."""
-        sigmas = (
-            self._of(routes.start_of(self.text, step, self.count)) - self._mean
-        ) / self._spread
-        return float(sigmas - np.sqrt(2 * routes.cost_of(step)))
+        sigmas = self._sigmas(routes.start_of(self.text, step, self.count))
+        return sigmas - float(np.sqrt(2 * routes.cost_of(step)))
 
     def candidates(self, turn: int, rng: np.random.Generator) -> Iterator[Transposition]:
         if turn == 0:
@@ -63,8 +62,8 @@ class _Repeats:
                 key = transposition.anneal_order(*given, temperatures, rng)[1]
                 yield Transposition(route, width, key.tolist(), self.moves_layout)
 
-    def _of(self, text: Ints) -> float:
-        return transposition.repeats(text, self._seen)
+    def _sigmas(self, text: Ints) -> float:
+        return float(transposition.repeats(text, self._seen) - self._mean) / self._spread
 
 
 def search(source: Cryptogram, contest: Contest) -> Turns:

@@ -102,7 +102,7 @@ def search(source: Cryptogram, contest: Contest, insist: bool = False) -> Turns:
         yield
 
 
-def best_key(
+def _best_key(
     setting: Setting, language: Language, rng: np.random.Generator
 ) -> tuple[Ints, Reading]:
     lettered, letters = setting.lettered, np.arange(len(setting.tableau))
@@ -166,7 +166,7 @@ def _evidence(scores: Floats) -> Floats:
 def _solve(setting: Setting, rng: np.random.Generator) -> Solution:
     lettered = setting.lettered
     fits = setting.column_scores().max(axis=2).sum(axis=1)
-    key, reading = best_key(setting, lettered.languages[np.argmax(fits - lettered.costs)], rng)
+    key, reading = _best_key(setting, lettered.languages[np.argmax(fits - lettered.costs)], rng)
     if not setting.autokey:
         key = next(key[:n] for n in range(1, len(key) + 1) if _repeats_after(key, n))
     cost, name = min(_descriptions(setting, key, reading))

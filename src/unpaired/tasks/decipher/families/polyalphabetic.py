@@ -35,9 +35,8 @@ def search(source: Cryptogram, contest: Contest) -> Turns:
     columns = [int(cell) // count for cell in columned.cipher.symbols]
     found = substitution.prepared(columned, contest, "homophonic", columns)
     if isinstance(found, RestartSearch):
-        yield from substitution.turns(
-            found, contest, partial(_solution, source, columned, contest.rng)
-        )
+        solution = partial(_solution, source, columned, contest.rng)
+        yield from substitution.turns(found, contest, solution)
 
 
 def _solution(
@@ -57,8 +56,9 @@ def _solution(
         own = np.flatnonzero(cells // len(symbols) == column)
         cost += substitution.key_cost(counts[own], key[own], len(prior.alphabet))
     rows = (substitution.alphabet_of(symbols, [letters[n] for n in row]) for row in tableau)
-    name = ", then ".join(filter(None, rows)).replace("then A to Z as", "then")
-    name = f"{period} alphabets in turn{': ' * bool(name)}{name}"
+    name = f"{period} alphabets in turn"
+    if written := ", then ".join(filter(None, rows)):
+        name += f", A to Z as {written}"
     step = Periodic(name, symbols, letters, tableau.tolist(), list(range(period)))
     plain = key.astype(np.uint8)[columned.cipher.codes(source.has_breaks)[: len(source.codes)]]
     reading = Reading(search.leader.language, prior, plain, 1 - confidence[columned.letters].mean())

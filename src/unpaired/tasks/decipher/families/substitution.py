@@ -49,19 +49,16 @@ def search_with_nulls(source: Cryptogram, contest: Contest) -> Turns:
     tried = set()
     for turn in range(nulls.WAITS):
         plain = contest.offered_for(source)
+        # With no more symbols than letters, another language is the likelier cause, and goes first.
         is_due = turn > 1 or len(source.cipher.symbols) > USUAL_LETTERS
-        # Where the cipher half reads without nulls, the search is worth all the time there is.
-        if (
-            plain
-            and plain.search
-            and is_due
-            and (plain.reading.language, plain.lead > 0) not in tried
-        ):
+        if plain and plain.search and is_due:
             if not nulls.could_be_told(source, plain.search.leader):
                 return
-            tried.add((plain.reading.language, plain.lead > 0))
-            patience = np.inf if plain.lead > 0 else 1 if turn < 2 else PATIENCE
-            yield from _with_nulls(replace(source), plain.search.leader, contest, patience)
+            half_reads = plain.lead > 0  # in which case the search is worth all the time there is
+            if (plain.reading.language, half_reads) not in tried:
+                tried.add((plain.reading.language, half_reads))
+                patience = np.inf if half_reads else PATIENCE if turn > 1 else 1
+                yield from _with_nulls(replace(source), plain.search.leader, contest, patience)
         yield
 
 
@@ -173,7 +170,8 @@ def solution_of(source: Cryptogram, found: RestartSearch) -> Solution:
     cost = key_cost(counts, key[: len(symbols)], len(prior.alphabet))
     reading = Reading(leader.language, prior, key[source.codes])
     family = "simple" if leader.problem.one_to_one else "homophonic"
-    names = (alphabet_of(symbols, list(map(str, letters))),) if family == "simple" else ()
+    alphabet = family == "simple" and alphabet_of(symbols, list(map(str, letters)))
+    names = (f"A to Z as {alphabet}",) if alphabet else ()
     table = dict(zip(symbols, letters, strict=True))
     return Solution(source, reading, family, cost, None, table, names, found, found.has_agreed)
 
@@ -194,7 +192,7 @@ def alphabet_of(symbols: Sequence[str], letters: Sequence[str]) -> str:
     if not is_latin or any(len(symbol) != 1 or symbol in "? " for symbol in symbols):
         return ""
     spelled = "".join(written.get(letter, "?") for letter in ascii_lowercase)
-    return f"A to Z as {spelled.upper() if spelled.islower() else spelled}"
+    return spelled.upper() if spelled.islower() else spelled
 
 
 def _is_outclassed(source: Cryptogram, contest: Contest) -> bool:
