@@ -20,6 +20,11 @@ RAILS = 6  # a zigzag over ``width`` rails, which starts ``key[0]`` steps in
 
 TRIGRAM_WEIGHT = 3  # of a repeated trigram beside a bigram, as it is that much rarer by chance
 
+# Shares of the moves. Most slide a run of columns, as an order is right in runs before it is whole.
+_SWAPS = 0.3
+_REVERSALS = 0.05
+_ROTATIONS = 0.1
+
 
 @kernel
 def _trace_rails(rails: int, offset: int, length: int, places: Ints) -> None:
@@ -67,9 +72,8 @@ def trace(route: int, width: int, key: Ints, length: int, places: Ints) -> None:
                 places[np.uint64(i)] = place
                 place += stride
             if route != COLUMNS and rows * width + column < len(places):
-                places[rows * width + column] = rows * width + (
-                    longer if route == BLOCKS else column
-                )
+                last_row = rows * width
+                places[last_row + column] = last_row + (longer if route == BLOCKS else column)
 
 
 @kernel
@@ -91,13 +95,13 @@ def _propose(key: Ints, first: int, last: int, new: Ints, rng: np.random.Generat
     a, b = first + below(last - first, rng), first + below(last - first - 1, rng)
     a, b = (a, b + 1) if b >= a else (b, a)
     move = rng.random()
-    if move < 0.3:
+    if move < _SWAPS:
         new[a], new[b] = key[b], key[a]
-    elif move < 0.35:
+    elif move < _SWAPS + _REVERSALS:
         for i in range(a, b + 1):
             new[i] = key[a + b - i]
-    else:  # two runs change places, which keeps the neighbours within each together
-        if move < 0.45:
+    else:  # two runs change places
+        if move < _SWAPS + _REVERSALS + _ROTATIONS:
             a, b = first, last - 1
         source = a + 1 + below(b - a, rng)
         for i in range(a, b + 1):

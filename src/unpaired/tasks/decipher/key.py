@@ -111,11 +111,10 @@ def _letter_by_letter(cipher: Ciphertext, entries: list[Entry]) -> tuple[Ciphert
     pieces, sequence, spelled = list(cipher.pieces), cipher.sequence, list(entries)
     for symbol, entry in enumerate(entries):
         if len(pair := str(entry.letter)) == 2:
-            after = (
-                np.flatnonzero(np.isin(sequence, np.flatnonzero(cipher.symbol_of == symbol))) + 1
-            )
-            sequence = np.insert(sequence, after, len(pieces))
-            pieces.append(f"{cipher.symbols[symbol]}\0")
+            places = np.flatnonzero(np.isin(sequence, np.flatnonzero(cipher.symbol_of == symbol)))
+            sequence = np.insert(sequence, places + 1, len(pieces))
+            second = f"{cipher.symbols[symbol]}\0"
+            pieces.append(second.upper() if cipher.in_capitals else second)
             spelled[symbol] = entry._replace(letter=pair[0])
             spelled.append(entry._replace(letter=pair[1]))
     return replace(cipher, pieces=pieces, sequence=sequence), spelled

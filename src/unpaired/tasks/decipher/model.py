@@ -149,7 +149,9 @@ class Decipherer(Estimator):
         kind = None if self.kind is None else one_of("kind", self.kind, KINDS)
         contest = Contest(Clock(seconds * (1 - NULL_SHARE)), generator(self.seed), jobs)
         how = self.split, self.spaces, known, cribs, self.nulls
-        views = read_cryptograms(ciphertext, Language.candidates(self.prior), contest.clock, *how)
+        with contest.clock.paused():
+            languages = Language.candidates(self.prior)
+            views = read_cryptograms(ciphertext, languages, contest.clock, *how)
         try:
             with progress_bar("Searching", 100, self.progress) as bar:
                 contest.run(turns_for(*views, kind, contest), lambda n: bar.update(100 * n - bar.n))

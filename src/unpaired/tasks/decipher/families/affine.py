@@ -56,10 +56,8 @@ class AffineKeys:
     def evidence(self) -> Floats:
         """(languages, keys): the nats by which frequencies alone put each ahead of chance."""
         lettered = self.lettered
-        counts = np.zeros(self.tables.shape)
-        np.put_along_axis(
-            counts, self.tables, np.bincount(lettered.text, minlength=len(counts.T)), 1
-        )
+        seen = np.bincount(lettered.text, minlength=self.tables.shape[1])
+        counts = seen[np.argsort(self.tables, axis=1)]
         fits = lettered.log_shares @ counts.T - lettered.source.letters_by_chance
         return np.asarray(fits - self.costs - lettered.costs[:, None])
 

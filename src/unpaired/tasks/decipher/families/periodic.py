@@ -115,18 +115,16 @@ def _best_key(
     for bias in _crib_biases(setting, options, fits, language):
         for _ in range(1 + LETTERS_A_SETTING // len(columns)):
             key = (fits + bias).argmax(axis=1)
-            found.append(
-                (key, periodic.anneal_key(table, options, columns, bias, key, TEMPERATURES, rng))
-            )
+            scores = periodic.anneal_key(table, options, columns, bias, key, TEMPERATURES, rng)
+            found.append((key, scores))
     keys = np.array([key for key, _ in found])
     key, scores = found[lettered.scores(setting.decipher(keys, SAMPLE), language).argmax()]
     choices = np.argsort(-scores, axis=1)[:, : 1 + RUNNERS_UP]
 
     def neighbours(key: Ints) -> Ints:
         near = np.tile(key, (choices.size, 1))
-        near[np.arange(choices.size), np.arange(len(key)).repeat(choices.shape[1])] = (
-            choices.ravel()
-        )
+        places = np.arange(len(key)).repeat(choices.shape[1])
+        near[np.arange(len(near)), places] = choices.ravel()
         return np.vstack([near, keys])
 
     return lettered.climb(key, neighbours, setting.decipher, language)
@@ -151,9 +149,8 @@ def _ranked(lettered: Lettered, by_language: bool) -> Iterator[tuple[float, Sett
             if by_language:
                 evidence = (_evidence(setting.column_scores()) - lettered.costs).max()
             else:
-                evidence = _evidence(
-                    periodic.column_counts(tableau, text, ticks, period, autokey) @ blend
-                )
+                counts = periodic.column_counts(tableau, text, ticks, period, autokey)
+                evidence = _evidence(counts @ blend)
             yield float(evidence - whole - chance), setting
 
 
@@ -224,13 +221,11 @@ def _ticks(lettered: Lettered, counts_layout: bool) -> Ints:
 @cache
 def _tableau(name: str, size: int) -> Ints:
     key, cipher = np.ogrid[:size, :size]
-    half = size // 2
+    half = size // 2  # Porta's rows trade the halves of the alphabet, one of which slides
     plain = {
         "Vigenère": cipher - key,
         "Beaufort": key - cipher,
         "variant Beaufort": cipher + key,
-        "Porta": np.where(cipher < half, (cipher + key) % half + half, (cipher - key) % half)[
-            :half
-        ],
+        "Porta": np.where(cipher < half, (cipher + key) % half + half, (cipher - key) % half),
     }
-    return np.asarray(plain[name] % size, np.uint8)
+    return np.asarray(plain[name][: half if name == "Porta" else size] % size, np.uint8)
