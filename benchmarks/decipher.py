@@ -86,19 +86,20 @@ def historical(seed: int) -> None:
 
 
 def batch(seed: int) -> None:
-    """Each cipher gets two seconds of one core. Every fifth, from the fourth, was tuned on."""
+    """Each cipher gets two seconds of one core. The last fifth to be run was tuned on."""
     ciphers.on_processor_time()
-    cases, right, verdicts = ciphers.homophonic_500(), np.zeros(500), np.zeros(500, object)
-    for at, case in enumerate(cases):
-        model = up.Decipherer("en", time=2, jobs=1, seed=seed).fit(case.cipher)
-        right[at], verdicts[at] = 100 * (1 - case.error(model.plaintext_)), model.report_.verdict
-    trusted = verdicts == "identified"
-    print(
-        f"homophonic-500, en given: {right.mean():.1f}% right; {right[3::5].mean():.1f}% on the "
-        f"tuning fifth; {trusted.sum()} identified, {(right[trusted] < 80).sum()} of them over "
-        "20% wrong",
-        flush=True,
-    )
+    cases, right, verdicts = ciphers.homophonic_500(), np.full(500, np.nan), np.zeros(500, object)
+    for first in 0, 1, 2, 4, 3:
+        for at in range(first, len(cases), 5):
+            model = up.Decipherer("en", time=2, jobs=1, seed=seed).fit(cases[at].cipher)
+            right[at] = 100 * (1 - cases[at].error(model.plaintext_))
+            verdicts[at] = model.report_.verdict
+        trusted = verdicts == "identified"
+        print(
+            f"homophonic-500, en given, {np.isfinite(right).sum()} done: {np.nanmean(right):.1f}% "
+            f"right; {trusted.sum()} identified, {(right[trusted] < 80).sum()} over 20% wrong",
+            flush=True,
+        )
     ratio = np.array([len(set(case.cipher.split())) / len(case.cipher.split()) for case in cases])
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
