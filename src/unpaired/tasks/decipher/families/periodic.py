@@ -34,7 +34,9 @@ COUNTED_LAYOUT_COST = 2.0  # for a key that moves on at spaces too, as a careles
 RENAMING_COST = 2.0  # for calling a Vigenère key by another name
 SAMPLE = 1200  # letters to search on: 30 for each letter of the longest key
 MARGIN = 16.0  # nats that frequencies may leave a setting behind chance, and context make up
-UNEVEN = 10.0  # nats of unevenness past which a cipher is more likely not periodic, and so waits
+# Nats of unevenness, past which a cipher is likely not periodic and waits, or is hardly so at all.
+SOMEWHAT_UNEVEN = 1.0
+UNEVEN = 10.0
 SETTINGS_A_TURN = (4, 12, 32)
 TEMPERATURES = np.array([2, 2, 1.5, 1.5, 1, 1, 0.5, 0, 0])
 LETTERS_A_SETTING = 240  # a text shorter than this gets several restarts
@@ -83,7 +85,7 @@ class Setting:
 def search(source: Cryptogram, contest: Contest, insist: bool = False) -> Turns:
     if source.clues.known:  # no symbol has one letter
         return
-    if source.period == 1 and source.unevenness > UNEVEN and not insist:
+    if source.period == 1 and source.unevenness > SOMEWHAT_UNEVEN and not insist:
         yield
     tried: set[Hashable] = set()
     for turn, count in enumerate(SETTINGS_A_TURN):
