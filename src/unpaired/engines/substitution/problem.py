@@ -1,7 +1,7 @@
 """A substitution cipher, and one restart of simulated annealing on its key."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -26,6 +26,7 @@ MIN_DRAW_SHARE = 0.015  # of a symbol's draws, for a letter to earn an exact tri
 ROWS_A_CALL = 1_000_000  # some milliseconds of work, after which the clock is read
 CLEAR_FIT = 0.6  # prose fits about 1, and letters in no order 0
 CLEAR_NATS = 3.0  # for each free symbol: about what the choice of a letter can contrive
+NO_AFFINITY = np.zeros((0, 0), np.float32)
 
 
 class Crib(NamedTuple):
@@ -76,6 +77,8 @@ class SubstitutionProblem(Shared):
     """(symbols, letters) of booleans."""
     one_to_one: bool
     cribs: Sequence[Crib] = ()
+    affinity: Floats = field(default_factory=lambda: NO_AFFINITY)
+    """(symbols, symbols): nats in favour of two sharing a letter, which guide the annealer."""
 
     @cached_property
     def free(self) -> Ints:
@@ -110,8 +113,10 @@ class SubstitutionProblem(Shared):
         cooling = (END_TEMPERATURE - START_TEMPERATURE) / sweeps
         schedule = START_TEMPERATURE + cooling * np.arange(sweeps, dtype=np.float32)
         batch = 1 + ROWS_A_CALL // int(self._windows.starts[-1] + 1)
+        # Too strong a guide clumps the symbols, and nothing tells how strong, so restarts vary.
+        guide = self.affinity * np.float32(rng.random()) if self.affinity.size else NO_AFFINITY
         for done in range(0, sweeps, batch):
-            keys = self._anneal(key, schedule[done : done + batch], rng, draws)
+            keys = self._anneal(key, schedule[done : done + batch], rng, draws, guide)
             if self.is_short:
                 visited.append(keys)
             if stop():
@@ -134,8 +139,8 @@ class SubstitutionProblem(Shared):
     def refine(self, key: Ints, draws: Floats, sweeps: int, candidates: Array) -> RestartResult:
         """Climb from ``key`` under the whole prior, by the ``candidates`` (symbols, letters)."""
         key, deltas = key.copy(), self._bias[:, : len(self.prior.alphabet)].astype(float)
-        given = self.prior.automaton, self.cipher.passages, self._bias, self.free
-        score = hill_climb(*given, key, self.one_to_one, candidates.copy(), deltas)
+        given = self.prior.automaton, self.cipher.passages, self.cipher.columns, self._bias
+        score = hill_climb(*given, self.free, key, self.one_to_one, candidates.copy(), deltas)
         return RestartResult(self, key, score, deltas, draws, sweeps)
 
     def adopt(self, other: RestartResult) -> RestartResult:
@@ -145,9 +150,17 @@ class SubstitutionProblem(Shared):
         candidates = other.draws > MIN_DRAW_SHARE * other.sweeps
         return self.refine(key, other.draws, other.sweeps, candidates)
 
-    def _anneal(self, key: Ints, schedule: Floats, rng: np.random.Generator, draws: Floats) -> Ints:
-        tables = self.prior.rows, len(self.prior.alphabet), *self._windows, self._bias, self.free
-        return anneal(*tables, key, schedule * self._mean_count, int(rng.integers(1 << 63)), draws)
+    def _anneal(
+        self,
+        key: Ints,
+        schedule: Floats,
+        rng: np.random.Generator,
+        draws: Floats,
+        guide: Floats = NO_AFFINITY,
+    ) -> Ints:
+        tables = self.prior.rows, len(self.prior.alphabet), *self._windows, self.cipher.columns
+        temperatures, seed = schedule * self._mean_count, int(rng.integers(1 << 63))
+        return anneal(*tables, guide, self._bias, self.free, key, temperatures, seed, draws)
 
     def _restart_with_cribs(
         self, sweeps: int, rng: np.random.Generator, stop: Stop

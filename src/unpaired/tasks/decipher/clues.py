@@ -14,11 +14,15 @@ from unpaired.engines.substitution.counts import CipherCounts
 from unpaired.engines.substitution.problem import Crib, SubstitutionProblem
 from unpaired.priors.compiled import CompiledPrior
 from unpaired.priors.forms import in_form
+from unpaired.tasks.decipher.body import body_of
 from unpaired.tasks.decipher.ciphertext import Ciphertext
 from unpaired.tasks.decipher.key import cut
-from unpaired.tasks.decipher.notation import Notation, body_of
+from unpaired.tasks.decipher.notation import Notation
 
 MANY_KNOWN = 10  # symbols, which make a whole key and not a guess
+SQUARE_SIDES = (5, 6)
+FEWEST_IN_PAIRS = 40  # characters; so many letters of a language are never so few different ones
+MOSTLY_LETTERS = 0.6
 SIMPLE_FIX = "correct that, or let the kind be homophonic"
 
 
@@ -54,9 +58,15 @@ class Clues:
             raise InputError(f"the symbol {min(both)!r} is both a null and known; keep one")
         return cls(pairs, _strings("cribs", cribs), frozenset(silent))
 
+    @property
+    def digraphs(self) -> dict[str, str]:
+        """The known symbols that stand for two letters."""
+        return {s: pair.lower() for s, pair in self.known.items() if _is_digraph(pair)}
+
     def letters_in(self, alphabet: Alphabet) -> dict[str, int]:
-        """The known letters by their numbers."""
-        return {symbol: _number(letter, alphabet) for symbol, letter in self.known.items()}
+        """The known letters by their numbers. The search takes a digraph for its first letter."""
+        firsts = {s: pair[0] for s, pair in self.digraphs.items() if alphabet.unit == "characters"}
+        return {s: _number(letter, alphabet) for s, letter in (self.known | firsts).items()}
 
     def problem(
         self, symbols: list[str], counts: CipherCounts, prior: CompiledPrior, simple: bool
@@ -105,6 +115,19 @@ def read_with_clues(
     return Ciphertext.of(pieces, notation, clues.nulls), clues
 
 
+def in_pairs(cipher: Ciphertext) -> bool:
+    """Whether it has as few characters as the sides of a Polybius square, such as ADFGX."""
+    return len(cipher.symbols) in SQUARE_SIDES and cipher.count >= FEWEST_IN_PAIRS
+
+
+def could_be_letters(cipher: Ciphertext) -> bool:
+    """Whether a text with odd capitals, digits or signs could be one of letters all the same."""
+    if cipher.notation.split != "characters":
+        return False
+    is_letter = np.array([piece.isalpha() for piece in cipher.pieces])
+    return bool(is_letter[cipher.sequence].sum() >= MOSTLY_LETTERS * cipher.count)
+
+
 def _split_implied(known: Mapping[Any, Any], notation: Notation, body: str) -> str | None:
     """What a key says that a symbol is, where the text alone suggests otherwise."""
     letters = {str(symbol): str(letter).lower() for symbol, letter in known.items()}
@@ -114,6 +137,10 @@ def _split_implied(known: Mapping[Any, Any], notation: Notation, body: str) -> s
     if notation.split == "characters" and letters and "".join(body.split()).isdecimal():
         return "pairs" if all(len(s) == 2 > len(letter) for s, letter in letters.items()) else None
     return None
+
+
+def _is_digraph(letters: str) -> bool:
+    return len(letters) == 2 and letters.isalpha()
 
 
 def _strings(name: str, given: Any) -> list[str]:

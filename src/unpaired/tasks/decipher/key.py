@@ -1,5 +1,6 @@
 """A solved key, and the text that it makes of a cipher."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,15 +14,19 @@ from unpaired.io.keys import Entry
 from unpaired.kernels.automaton import segment_words
 from unpaired.priors.forms import in_form, with_final_sigma
 from unpaired.priors.language import Language
+from unpaired.tasks.decipher.body import body_of
 from unpaired.tasks.decipher.ciphertext import Ciphertext
-from unpaired.tasks.decipher.notation import Notation, body_of
+from unpaired.tasks.decipher.fluency import numbers_of
+from unpaired.tasks.decipher.notation import Notation
+from unpaired.tasks.decipher.steps import Step, needs_layout, undo
 
 
 @dataclass(frozen=True)
 class Plaintext:
     key: "Key"
+    written: Ciphertext
     cipher: Ciphertext
-    """With word spaces, whether its own or restored."""
+    """With the key's steps undone, and with word spaces, whether its own or restored."""
     entries: list[Entry]
     """For each of the cipher's symbols."""
 
@@ -53,6 +58,12 @@ class Key:
     language: Language
     notation: Notation
     """That of the cipher which was solved."""
+    steps: Sequence[Step] = ()
+    """What is undone before each symbol is looked up in the entries."""
+    name: str = ""
+    """The key as people write it, if they have a way."""
+    is_literal: bool = False
+    """Whether a symbol that has no entry stands for itself."""
 
     @property
     def nulls(self) -> list[str]:
@@ -61,29 +72,52 @@ class Key:
     def read(self, ciphertext: Any, spaces: str | None) -> Ciphertext:
         """More text, with symbols written as the first's were. It may be spaced otherwise."""
         split, were_symbols = self.notation.split, self.notation.spaces == "symbol"
+        spaces = "words" if any(map(needs_layout, self.steps)) else spaces
         pieces, notation = cut(ciphertext, split, "symbol" if were_symbols else spaces)
         if notation.spaces == "symbol" and not were_symbols:
             pieces, notation = cut(ciphertext, split, self.notation.spaces)
         notation = replace(notation, punctuated=self.notation.punctuated)
         return Ciphertext.of(pieces, notation, set(map(notation.fold, self.nulls)))
 
-    def apply(self, cipher: Ciphertext) -> Plaintext:
-        known = {cipher.notation.fold(str(entry.symbol)): entry for entry in self.entries}
-        entries = [known.get(symbol, Entry(symbol, DOUBT, 0.0, 0)) for symbol in cipher.symbols]
+    def apply(self, written: Ciphertext) -> Plaintext:
+        fold = written.notation.fold
+        cipher = undo(self.steps, written.without(set(map(fold, self.nulls))))
+        known = {fold(str(entry.symbol)): entry for entry in self.entries if entry.letter != ""}
+        entries = [known.get(symbol) or self._unlisted(symbol) for symbol in cipher.symbols]
+        if any(len(str(entry.letter)) == 2 for entry in entries) and self._is_of_characters:
+            cipher, entries = _letter_by_letter(cipher, entries)
         letters = [entry.letter for entry in entries]
         if cipher.notation.spaces == "ignore" and " " not in letters:
             cipher = self._with_spaces(cipher, letters)
-        return Plaintext(self, cipher, entries)
+        return Plaintext(self, written, cipher, entries)
+
+    @property
+    def _is_of_characters(self) -> bool:
+        return self.language.sketch.as_given().alphabet.unit == "characters"
+
+    def _unlisted(self, symbol: str) -> Entry:
+        return Entry(symbol, symbol, 1.0, 0) if self.is_literal else Entry(symbol, DOUBT, 0.0, 0)
 
     def _with_spaces(self, cipher: Ciphertext, letters: list[Any]) -> Ciphertext:
         spaced = self.language.in_form("spaced")
         if spaced is None or spaced.space is None:
             return cipher
-        numbers = {letter: number for number, letter in enumerate(spaced.alphabet.symbols)}
-        stand_in = np.argsort(spaced.frequencies)[-2]  # the commonest after the space
-        key = np.array([numbers.get(letter, stand_in) for letter in letters], np.uint8)
-        text = key[cipher.codes(breaks=False)]
+        text = numbers_of(letters, spaced)[cipher.codes(breaks=False)]
         return cipher.with_spaces(segment_words(spaced.automaton, text, spaced.space))
+
+
+def _letter_by_letter(cipher: Ciphertext, entries: list[Entry]) -> tuple[Ciphertext, list[Entry]]:
+    """With a symbol added after each that stands for two letters."""
+    pieces, sequence, spelled = list(cipher.pieces), cipher.sequence, list(entries)
+    for symbol, entry in enumerate(entries):
+        if len(pair := str(entry.letter)) == 2:
+            places = np.flatnonzero(np.isin(sequence, np.flatnonzero(cipher.symbol_of == symbol)))
+            sequence = np.insert(sequence, places + 1, len(pieces))
+            second = f"{cipher.symbols[symbol]}\0"
+            pieces.append(second.upper() if cipher.in_capitals else second)
+            spelled[symbol] = entry._replace(letter=pair[0])
+            spelled.append(entry._replace(letter=pair[1]))
+    return replace(cipher, pieces=pieces, sequence=sequence), spelled
 
 
 def cut(ciphertext: Any, split: str | None, spaces: str | None) -> tuple[str | list[str], Notation]:
