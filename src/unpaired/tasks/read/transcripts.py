@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from math import prod
 from statistics import fmean
 from typing import NamedTuple
 
@@ -89,4 +90,4 @@ def box_of(glyphs: list[Glyph]) -> list[int]:
 
 def confidence_of(word: list[Glyph]) -> float:
     """The chance that the whole word is right."""
-    return min(glyph.confidence for glyph in word)
+    return prod(glyph.confidence for glyph in word)

@@ -16,17 +16,17 @@ from unpaired.tasks.read.network.decoder import Reading
 FLOOR = 1e-3  # added to each doubt before its logarithm is taken
 NEIGHBOURS = 7  # characters, about a word
 WEIGHTS = {
-    "constant": -3.0,
-    "optical": -0.3,
-    "posterior": -0.3,
-    "rivals": -0.1,
-    "nearby": -0.3,
-    "line": -0.3,
-    "gain": 0.1,
-    "gain nearby": 0.1,
-    "gain in line": 0.1,
-    "held out": -0.3,
-    "untrained": -0.1,
+    "constant": -2.304,
+    "optical": -0.219,
+    "posterior": -0.081,
+    "rivals": -0.142,
+    "nearby": -0.179,
+    "line": -0.343,
+    "gain": 0.042,
+    "gain nearby": 0.276,
+    "gain in line": 0.333,
+    "held out": -0.005,
+    "untrained": -0.17,
 }
 
 

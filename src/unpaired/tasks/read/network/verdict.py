@@ -6,7 +6,7 @@ from unpaired.tasks.read.pages import NO_TEXT, PageResult, skipped
 
 GOOD = 0.05  # the most error that ``identified`` allows, with the margin below
 SOME = 0.35  # with more letters wrong, few words are whole
-MARGIN = 1.8  # the factor within which the true error lay, in the runs that calibrated it
+MARGIN = 2.5  # the true error was at most so many times the expected, in the calibrating runs
 LEAST = 0.002  # the error that is claimed at best, as headings and smudges cost as much
 GOOD_FIT = 0.55  # old spelling fits less than today's prose does, which is about 1
 SOME_FIT = 0.3
@@ -21,7 +21,7 @@ def judge(pages: list[PageResult], language: Language, curve: list[float]) -> Re
         return Report([NO_TEXT, *skipped(pages)])
     error = max(sum(page.doubts for page in read) / letters, LEAST)
     fit = sum(page.fit * page.glyphs for page in read) / letters
-    worst, least = min(error * MARGIN, 1), error / MARGIN
+    worst, least = min(error * MARGIN, 1), max(error / MARGIN - LEAST, 0)
     estimate = (
         f"About {1 - error:.1%} of the {letters:,} letters are right ({1 - worst:.1%} to "
         f"{1 - least:.1%}), by the network's doubts and the language's."
