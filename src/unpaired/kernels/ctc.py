@@ -125,7 +125,7 @@ def beam_search(
     for at in range(lo, hi):
         ending = spell(prior.states, prior.arcs, paths[at].prior, via.letters, space)[1]
         ends[at] = weight * np.logaddexp(ending, MID_WORD)
-    spellings, at = np.empty(frames, np.int64), np.argmax(scores + ends)
+    spellings, at = np.empty(frames, np.int64), int(np.argmax(scores + ends))
     for t in range(frames - 1, -1, -1):
         spellings[t], at = paths[at].spelling, paths[at].parent
     onsets, starts = np.zeros_like(log_probs), np.flatnonzero(spellings >= 0)

@@ -37,7 +37,7 @@ class Outputs:
         else:  # a file may be wanted in the folder that is about to be made
             targets = [path for path in targets if path and path.parent != self.folder]
         inputs = [file for page in self.pages for file in (page.source, page.markup)]
-        options.check_targets(targets, [*sources, *inputs])
+        options.check_targets(targets, [*sources, *(f for f in inputs if isinstance(f, Path))])
         if "pdf" in self.formats:
             join_pdfs([])  # a missing library is better learned of before training
 

@@ -73,7 +73,9 @@ def fit_map(
     for _ in range(LAST_BATCHES):
         i, j = (batch_of(len(side), LAST_BATCH, rng) for side in vectors)
         plan = Plan(Cloud.of(x[i]), Cloud.of(y[j]), mapping, SETTLING[-1].sharpness)
-        covariance += plan.covariance(*map(Space.directions, spaces, (vectors[0][i], vectors[1][j])))
+        covariance += plan.covariance(
+            *map(Space.directions, spaces, (vectors[0][i], vectors[1][j]))
+        )
     left, _, right = np.linalg.svd(covariance, full_matrices=False)
     tick()
     return Fit(AffineMap.between(spaces[0], spaces[1], left @ right), found, winner.curve)

@@ -28,11 +28,18 @@ class Plan:
     """The entropic transport plan diag(u) K diag(v) between a mapped cloud and another."""
 
     def __init__(
-        self, source: Cloud, target: Cloud, maps: Floats, sharpness: float, odds: Floats | None = None
+        self,
+        source: Cloud,
+        target: Cloud,
+        maps: Floats,
+        sharpness: float,
+        odds: Floats | None = None,
     ) -> None:
         """K is exp(``sharpness`` × cosine), times the prior ``odds`` of each pair."""
         rows, columns = maps.shape[-2:]
-        kernel = unit(source.points[:, :rows] @ maps) @ (sharpness * unit(target.points[:, :columns])).T
+        kernel = (
+            unit(source.points[:, :rows] @ maps) @ (sharpness * unit(target.points[:, :columns])).T
+        )
         np.exp(kernel, out=kernel)
         if odds is not None:
             kernel *= odds

@@ -64,7 +64,7 @@ def _centres(phrases: Phrases, line: Ints, unit: float) -> dict[int, Centre]:
     for number in range(1, line.max() + 1):
         own = np.flatnonzero(line == number)
         pixels = np.concatenate([np.arange(bounds[at], bounds[at + 1]) for at in own])
-        size = max(np.average(phrases.size[own], weights=np.diff(bounds)[own]), unit)
+        size = max(float(np.average(phrases.size[own], weights=np.diff(bounds)[own])), unit)
         centres.append(centre_of(phrases.x[pixels], phrases.y[pixels], size))
     settled, usual = of_one_type(centres)
     return {at + 1: settled[at] for at, own in enumerate(centres) if own.height > RULE * usual}

@@ -31,7 +31,7 @@ def binarised(grey: Array) -> Array:
     image, cell = Image.fromarray(grey), max(max(grey.shape) // CELLS, 4)
     light = ndimage.uniform_filter(ndimage.grey_closing(image.reduce(cell), STROKE), STROKE - 2)
     paper = Image.fromarray(light.clip(DIMMEST)).resize(image.size, Image.Resampling.BILINEAR)
-    flat = np.divide(grey, paper, dtype=np.float32)
+    flat = np.divide(grey, np.asarray(paper), dtype=np.float32)
     white = np.median(sample := flat[::7, ::7])
     faintest = white - max(FAINTEST, GRAIN * np.median(np.abs(sample - white)))
     darkest = flat

@@ -94,6 +94,6 @@ def _middle(mass: Floats, block: int) -> tuple[Floats, float]:
         profile = np.bincount(steps, mass.ravel(), 2 * height * _STEPS)
         offsets = np.arange(len(profile)) / _STEPS - height
         is_near = np.abs(offsets) < REACH * spread + 1
-        low, median, high = quartiles(offsets[is_near], profile[is_near])
+        low, median, high = quartiles(offsets[is_near], profile[is_near].astype(float))
         spread = max(high - low, height / 24, 1.0)  # a rule or a dash has next to none
     return middle + median, float(spread)

@@ -55,7 +55,8 @@ class Decoder:
     @cached_property
     def own(self) -> Automaton:
         channel = self.orthography.channel
-        text = np.concatenate([np.append(text, channel.space) for text in [[BLANK], *self.texts]])
+        texts = [np.array([BLANK]), *self.texts]
+        text = np.concatenate([np.append(text, channel.space) for text in texts])
         alphabet = Alphabet(tuple(range(channel.own.max() + 1)))
         return automaton_of(CountTable.count([channel.own[text]], ORDER, alphabet, jobs=1))
 

@@ -59,7 +59,8 @@ def learn_network(
         return np.asarray(found[(found != WILDCARD) | (np.diff(found, prepend=0) != 0)])
 
     guessed = {at: " ".join(map(spelled, line.words)) for at, line in enumerate(first) if line}
-    corrected, lo = {}, 0
+    corrected: dict[int, str] = {}
+    lo = 0
     for page in pages:
         lines, lo = range(lo, lo + len(page.strips)), lo + len(page.strips)
         if transcript := corrections.get(page.page.name):

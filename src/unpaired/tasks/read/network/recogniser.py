@@ -28,7 +28,7 @@ class _Residual(nn.Sequential):
         super().__init__(*_layer(WIDTH, WIDTH, (1, 3), 1, (0, dilation), dilation=dilation))
 
     def forward(self, input: Tensor) -> Tensor:
-        return input + super().forward(input)  # type: ignore[no-any-return]
+        return input + super().forward(input)  # type: ignore[no-any-return, no-untyped-call]
 
 
 class Recogniser(nn.Module):
