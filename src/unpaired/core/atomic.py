@@ -3,21 +3,31 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 PathLike = str | os.PathLike[str]
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:
-    """Replace ``path`` with ``data``. After any failure or interruption it is as it was."""
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that will replace ``path``. After any failure or interruption that is as it was."""
     if Path(path).exists() and not Path(path).is_file():  # a pipe or device is not replaced
-        Path(path).write_bytes(data)
+        with Path(path).open("wb") as file:
+            yield file
         return
     target = Path(path).resolve()
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         with draft.open("xb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

@@ -2,13 +2,14 @@
 
 import io
 import math
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from unpaired.core import limits
 from unpaired.core.arrays import Array
-from unpaired.core.atomic import write_atomically
+from unpaired.core.atomic import replacing, write_atomically
 from unpaired.core.errors import InputError
 
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
@@ -51,6 +52,23 @@ def read_only_array(path: Path) -> Array:
 def write_numpy(path: Path, array: Array) -> None:
     np.save(buffer := io.BytesIO(), array)
     write_atomically(path, buffer.getvalue())
+
+
+def stream_numpy(path: Path, chunks: Iterable[Array], width: int) -> int:
+    """Write rows of single precision as they come, and count them."""
+
+    def write_header(count: int) -> None:  # NumPy pads it, so that any count fits
+        header = {"descr": "<f4", "fortran_order": False, "shape": (count, width)}
+        np.lib.format.write_array_header_1_0(file, header)
+
+    with replacing(path) as file:
+        write_header(count := 0)
+        for rows in chunks:
+            file.write(np.ascontiguousarray(rows, "<f4").data)
+            count += len(rows)
+        file.seek(0)
+        write_header(count)
+    return count
 
 
 def is_idx(data: bytes) -> bool:

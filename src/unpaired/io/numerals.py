@@ -74,7 +74,7 @@ def has_decimal_commas(cells: Any, likely: bool) -> bool:
 def _code(text: str) -> float:
     """The text's length plus a hash below 1.
 
-    So a category is the same number in every table, and names or dates that never recur are at
-    least of the same size.
+    So a category is the same number in every table, and names that never recur are at least of
+    the same size.
     """
     return len(lower := text.lower()) + zlib.crc32(lower.encode(errors="replace")) / 2**32

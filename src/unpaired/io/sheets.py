@@ -12,20 +12,20 @@ import numpy as np
 from unpaired.core import items, limits
 from unpaired.core.arrays import Array
 from unpaired.core.errors import InputError, naming
-from unpaired.io import arrays, numerals, tables, text
+from unpaired.io import arrays, dates, numerals, tables, text
 
 
 @dataclass(frozen=True)
 class Sheet:
     values: Array
-    """(rows, columns) of numbers, with NaN in the gaps and a code in place of each text."""
+    """(rows, columns) of numbers, with NaN in the gaps, seconds for dates and codes for text."""
     names: list[Any] | None
     shape: tuple[int, ...]
     """Of a row, which may be an image."""
     cells: Callable[[], Iterator[Sequence[object]]]
     """The rows as they were given."""
-    texts: frozenset[int] = frozenset()
-    """The columns that hold text."""
+    texts: dict[int, str] = field(default_factory=dict)
+    """The columns that hold no numbers, each with its kind: ``date``, ``time`` or ``text``."""
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -49,7 +49,7 @@ class Sheet:
 
         spelled = pd.Series([str(cell).strip() for cell in rows.flat], dtype=numerals.STRINGS)
         values, is_text = (part.reshape(rows.shape) for part in numerals.parse(spelled, False))
-        return cls(values, names, shape, cells)._without_strays(is_text)
+        return cls(values, names, shape, cells)._with_texts(is_text, spelled)
 
     @property
     def labels(self) -> list[Any]:
@@ -63,14 +63,28 @@ class Sheet:
     def __str__(self) -> str:
         return "; ".join(["{:,} × {:,} cells".format(*self.values.shape), *self.notes])
 
-    def _without_strays(self, is_text: Array) -> Self:
-        """A column is of text if most of it is. Stray text among numbers is a gap."""
+    def _with_texts(self, is_text: Array, spelled: Any) -> Self:
+        """A column is of text if most of it is. Stray text among numbers is a gap.
+
+        ``spelled`` is a series of all the cells, row after row, with the rows' names if any.
+        """
         texts = 2 * is_text.sum(axis=0) > np.isfinite(self.values).sum(axis=0)
         self.values[strays := is_text & ~texts] = np.nan
-        counts = {"columns of text": texts, "cells of text among numbers, taken as gaps": strays}
-        notes = [f"{what}: {found.sum():,}" for what, found in counts.items() if found.any()]
-        columns = frozenset(np.flatnonzero(texts).tolist())
-        return replace(self, texts=columns, notes=self.notes + notes)
+        kinds, width = {}, len(spelled) // len(is_text)
+        for at in np.flatnonzero(texts).tolist():
+            cells = spelled.iloc[width - len(texts) + at :: width][is_text[:, at]]
+            kinds[at] = "text"
+            for kind, seconds_of in ("date", dates.date_seconds), ("time", dates.clock_seconds):
+                if (seconds := seconds_of(cells.reset_index(drop=True))) is not None:
+                    self.values[:, at], kinds[at] = np.nan, kind
+                    self.values[is_text[:, at], at] = seconds
+        counts = {
+            "columns of text": (plain := list(kinds.values()).count("text")),
+            "columns of dates or times": len(kinds) - plain,
+            "cells of text among numbers, taken as gaps": strays.sum(),
+        }
+        notes = [f"{what}: {count:,}" for what, count in counts.items() if count]
+        return replace(self, texts=kinds, notes=self.notes + notes)
 
 
 def labels_of(names: Iterable[Any]) -> list[Any]:
@@ -122,7 +136,7 @@ def _from_table(table: tables.Table) -> Sheet:
 
     notes = table.notes + ["took the first column as the rows' names"] * first
     sheet = Sheet(values, table.header[first:] or None, values.shape[1:], cells, notes=notes)
-    sheet = sheet._without_strays(is_text)
+    sheet = sheet._with_texts(is_text, table.cells)
     return sheet
 
 

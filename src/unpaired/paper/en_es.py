@@ -1,6 +1,7 @@
 """Section 4.1.1: the dual autoencoder on English and Spanish, where the paper's failed."""
 
 import zlib
+from typing import cast
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from unpaired.core.errors import InputError
 from unpaired.paper.bags import bags_of, numbered, words_of
 from unpaired.paper.downloads import LEXICON, QUIJOTE, QUIXOTE
 from unpaired.paper.experiment import Result, Row, Setup
+from unpaired.tasks.align.alignment import Alignment
 from unpaired.tasks.align.model import Aligner, alignment_of
 from unpaired.tasks.translate.dual import DualAutoencoder
 
@@ -41,6 +43,6 @@ def marked(model: Aligner, lexicon: set[tuple[str, str]], held_out: bool = True)
 
     Half of the lexicon chose the aligner's defaults, and the other half is held out.
     """
-    targets = set(alignment_of(model).targets)
+    targets = set(cast(Alignment, alignment_of(model)).targets)
     findable = {a for a, b in lexicon if b in targets and zlib.crc32(a.encode()) % 2 == held_out}
     return {str(a): (a, b) in lexicon for a, b in model.mapping_.items() if a in findable}

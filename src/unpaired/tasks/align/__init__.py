@@ -1,1 +1,1 @@
-"""Matching the columns of two tables, or the words of two texts."""
+"""Matching the columns of two tables, the words of two texts, or two spaces of embeddings."""

@@ -3,6 +3,7 @@
 Costs are in nats, so that a column's own distribution and its correlations can be added.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from math import comb
@@ -13,8 +14,10 @@ import scipy.linalg
 
 from unpaired.core.arrays import Array, Floats, Ints
 from unpaired.engines.assignment import squared_distances
+from unpaired.tasks.align.column_kinds import associations
 
 MOMENTS = 5  # L-moments: location and spread, which have units, and three of shape
+SHAPES = 3
 BLOCKS = 8  # of rows, whose scatter gives standard errors; each needs a row for each moment
 WINSOR_LIMIT = 10.0  # deviations from the median; clipping there keeps outliers from ruling
 TRIMMED = 0.9  # the share of a column that gives its deviation, for the same reason
@@ -22,6 +25,8 @@ SAMPLE = 2000  # rows that give its median and deviation, since those take a sor
 SHRINKAGE_ROWS = 4.0  # correlations that rest on so few rows are halved
 STUDENT_DOF = 5.0  # heavy tails, so that one odd moment cannot veto a pair
 DRIFT = 0.01  # of a spread: two sources differ by so much however long they are
+SHAPE_DRIFT = 0.3  # a ratio of shape, which lies within ±1, differs by less than a location does
+OTHER_PERIOD = 2.0  # nats at most for the location of two dates, and for their spread
 MIN_VARIANCE = 0.02  # of a moment, times the rows; a few blocks can agree by luck
 RIDGE = 0.01  # added to eigenvalues, whose logarithm would magnify the noise in small ones
 RIDGE_PER_ASPECT = 0.3  # and so much times columns over rows, with which that noise grows
@@ -51,7 +56,7 @@ class Profile:
     """For each column, the rows that have a value."""
 
     @classmethod
-    def of(cls, values: Array) -> Self:
+    def of(cls, values: Array, categories: Collection[int] = ()) -> Self:
         rows, columns = values.shape
         count = int(np.clip(rows // MOMENTS, 1, BLOCKS))
         scores, blocks = np.empty((columns, rows), np.float32), np.empty((count, MOMENTS, columns))
@@ -61,14 +66,15 @@ class Profile:
             blocks[..., some] = _l_moments(scores[some], count) * scale
             blocks[:, 0, some] += centre
         present = np.isfinite(scores)
-        return cls(rows, blocks, _correlation(scores, present), present.sum(axis=1))
+        ranks = {at: values[:, at] for at in categories}
+        return cls(rows, blocks, _correlation(scores, present, ranks), present.sum(axis=1))
 
     def __add__(self, other: "Profile") -> "Profile":
         blocks = np.concatenate([self.blocks, other.blocks])
         correlation = (self.correlation + other.correlation) / 2
         return Profile(self.rows + other.rows, blocks, correlation, self.present + other.present)
 
-    def moments(self, unitless: bool) -> tuple[Floats, Floats]:
+    def moments(self, unitless: bool, drift: float = 0) -> tuple[Floats, Floats]:
         """(features, columns): location, spread and three ratios of shape; and their variances."""
         known = np.isfinite(self.blocks)
         count, blocks = known.sum(axis=0).clip(min=1), np.where(known, self.blocks, 0)
@@ -80,6 +86,7 @@ class Profile:
         variances = (known * scatter**2).sum(axis=0) / count / (count - 1).clip(min=1)
         unit = np.where(np.arange(MOMENTS)[:, None] < 2, spread, 1)
         variances += unit**2 * (DRIFT**2 + MIN_VARIANCE / self.present.clip(min=1) + (count < 2))
+        variances += (drift * np.where(np.arange(MOMENTS)[:, None] < 2, spread, SHAPE_DRIFT)) ** 2
         return (means[2:], variances[2:]) if unitless else (means, variances)
 
     @cached_property
@@ -106,6 +113,12 @@ class QuadraticAssignment:
     unitless: bool
     forbidden: Array
     """(source, target) of booleans: pairs that cannot be."""
+    traits: Floats | float = 0
+    """(source, target): what the columns' kinds add to the cost."""
+    dates: Array | bool = False
+    """(source, target) of booleans: pairs of dates, which may be of different periods."""
+    drift: float = 0
+    """How far the two populations differ in a moment, in spreads."""
 
     @cached_property
     def noise(self) -> Floats:
@@ -123,12 +136,19 @@ class QuadraticAssignment:
 
     @cached_property
     def marginal_costs(self) -> Floats:
+        return np.asarray(self.moment_costs + self.traits)
+
+    @cached_property
+    def moment_costs(self) -> Floats:
         """(source, target): minus Student's log-density of the differences in L-moments."""
         costs = np.where(self.forbidden, FORBIDDEN, np.float32(0))
-        mine, theirs = (side.moments(self.unitless) for side in (self.source, self.target))
-        for a, a_variance, b, b_variance in zip(*mine, *theirs, strict=True):
+        mine, theirs = (s.moments(self.unitless, self.drift) for s in (self.source, self.target))
+        for at, (a, a_variance, b, b_variance) in enumerate(zip(*mine, *theirs, strict=True)):
             squares = (a[:, None] - b) ** 2 / (STUDENT_DOF * (a_variance[:, None] + b_variance))
-            costs += (STUDENT_DOF + 1) / 2 * np.log1p(squares.clip(max=1e30).astype(np.float32))
+            nats = (STUDENT_DOF + 1) / 2 * np.log1p(squares.clip(max=1e30).astype(np.float32))
+            if at < len(mine[0]) - SHAPES:
+                np.minimum(nats, OTHER_PERIOD, out=nats, where=self.dates)
+            costs += nats
         return costs
 
     @cached_property
@@ -181,8 +201,20 @@ class QuadraticAssignment:
         squares = np.square(a - b) / np.maximum(noise, noise[:, None])
         trust = 1 / squares.mean(axis=1).clip(min=1) ** 2
         together = squares @ trust / (trust.sum() - trust).clip(min=1e-9)
-        own = self.marginal_costs[rows, columns] / (MOMENTS - 2 if self.unitless else MOMENTS) * 2
+        own = self.moment_costs[rows, columns] / (SHAPES if self.unitless else MOMENTS) * 2
         return np.asarray(np.maximum(together, own))
+
+    def distances(self, rows: Ints, columns: Ints) -> Floats:
+        """For each pair, the ``drift`` that would account for its moments' differences."""
+        (a, a_variance), (b, b_variance) = (
+            side.moments(self.unitless) for side in (self.source, self.target)
+        )
+        noise = a_variance[:, rows] + b_variance[:, columns]
+        a_drifted, b_drifted = (s.moments(self.unitless, 1)[1] for s in (self.source, self.target))
+        unit = (a_drifted[:, rows] + b_drifted[:, columns] - noise).clip(min=1e-300)
+        excess = ((a[:, rows] - b[:, columns]) ** 2 - noise) / unit
+        excess[:-SHAPES] *= ~np.broadcast_to(self.dates, self.forbidden.shape)[rows, columns]
+        return np.asarray(np.sqrt(excess.mean(axis=0).clip(min=0)))
 
 
 def _winsorized_scores(columns: Array) -> tuple[Floats, Floats, Floats]:
@@ -230,13 +262,17 @@ def _l_moments(scores: Floats, count: int) -> Floats:
     return moments
 
 
-def _correlation(scores: Floats, present: Array) -> Floats:
-    """Each pair's correlation over the rows that have both. It overwrites ``scores``."""
+def _correlation(scores: Floats, present: Array, categories: dict[int, Floats]) -> Floats:
+    """Each pair's correlation over the rows that have both. It overwrites ``scores``.
+
+    A column of ``categories`` has no order, and so has its associations instead.
+    """
     counts = present.sum(axis=1, keepdims=True).clip(min=1).astype(np.float32)
     scores[~present] = 0
     scores -= scores.sum(axis=1, keepdims=True) / counts
     scores *= present
     scores /= np.sqrt(np.einsum("ij,ij->i", scores, scores)[:, None] / counts).clip(min=1e-6)
+    linked = {at: associations(ranks, scores, categories) for at, ranks in categories.items()}
     together = counts
     if not present.all():
         together = (mask := present.astype(np.float32)) @ mask.T + SHRINKAGE_ROWS
@@ -244,5 +280,7 @@ def _correlation(scores: Floats, present: Array) -> Floats:
     effective_rows = counts**2 / np.einsum("ij,ij->i", squares, squares)[:, None].clip(min=1)
     shrinkage = effective_rows / (effective_rows + SHRINKAGE_ROWS)
     correlation = products / together * shrinkage * shrinkage.T
+    for at, strengths in linked.items():
+        correlation[at] = correlation[:, at] = strengths
     np.fill_diagonal(correlation, 0)
     return np.asarray(correlation.clip(-1, 1), np.float32)

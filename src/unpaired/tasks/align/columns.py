@@ -4,7 +4,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import starmap
 from typing import Any, Self
 
@@ -21,9 +20,16 @@ from unpaired.engines.assignment import UNMATCHED, assign, pairs_of
 from unpaired.io.sheets import Sheet
 from unpaired.tasks.align.alignment import ALTERNATIVES, Alignment, side_by_side
 from unpaired.tasks.align.column_costs import Profile, QuadraticAssignment
-from unpaired.tasks.align.column_search import Matching, local_search, rivals_of, search
+from unpaired.tasks.align.column_fits import Fits, fit_columns
+from unpaired.tasks.align.column_kinds import Traits
 from unpaired.tasks.align.lexicon import Link
-from unpaired.tasks.align.verdict import are_outliers, judge_columns, rival_odds
+from unpaired.tasks.align.verdict import (
+    Misfit,
+    are_outliers,
+    drifted_confidences,
+    judge_columns,
+    rival_odds,
+)
 
 MIN_ROWS = 10  # each half needs five, for as many L-moments
 NARROW = 2000  # columns; wider tables are fitted in turn to spare memory, on BLAS's threads
@@ -44,6 +50,7 @@ class _Side:
     copies: dict[int, list[int]]
     """For a live column, those that repeat it."""
     halves: tuple[Profile, Profile]
+    traits: Traits
 
     @classmethod
     def of(cls, name: str, sheet: Sheet, rng: np.random.Generator) -> Self:
@@ -65,8 +72,10 @@ class _Side:
             raise InputError(f"no column of the {name} varies; there is nothing to match by")
         live = np.array([group[0] for group in alike.values()])
         copies = {first: rest for first, *rest in alike.values() if rest}
-        first, second = (Profile.of(half[live].T) for half in np.array_split(values, 2, axis=1))
-        return cls(sheet.labels, live, constant, copies, (first, second))
+        traits = Traits.of(values := values[live], [sheet.texts.get(at, "number") for at in live])
+        halves = np.array_split(traits.ranked(values), 2, axis=1)
+        first, second = (Profile.of(half.T, traits.shares) for half in halves)
+        return cls(sheet.labels, live, constant, copies, (first, second), traits)
 
     def named(self, columns: Any) -> list[Symbol]:
         return [self.labels[column] for column in columns]
@@ -102,37 +111,49 @@ def align_columns(
     if len(set(pinned.values())) < len(known):
         raise InputError("two known pairs share a column; keep one")
     mine, theirs = (side.halves[0] + side.halves[1] for side in (source, target))
-    whole = QuadraticAssignment(mine, theirs, unitless, _forbidden(source, target, pinned))
+    forbidden, traits = (
+        _forbidden(source, target, pinned),
+        source.traits.costs(target.traits, unitless),
+    )
+    dates = (source.traits.kinds == "date")[:, None] & (target.traits.kinds == "date")
+    whole = QuadraticAssignment(mine, theirs, unitless, forbidden, traits, dates)
     tick()
 
-    def solve(problem: QuadraticAssignment, rng: np.random.Generator) -> list[Matching]:
-        best = search(problem, rng)
-        rivals = rivals_of(problem, best, rng) if problem is whole else []
-        tick()
-        return [best, *rivals]
-
-    halves = [replace(whole, source=source.halves[i], target=target.halves[i]) for i in (0, 1)]
-    found, [first], [second] = run(solve, [whole, *halves], rng.spawn(3))
-    found += run(partial(local_search, whole), [first.match, second.match])
-    best = min(found, key=lambda matching: matching.cost)
-    rows, columns = pairs_of(best.match)
-    misfit = whole.misfit(rows, columns)
-    kept = ~are_outliers(misfit) & ~whole.forbidden[rows, columns]
-    rows, columns = rows[kept], columns[kept]
-    pairing = _Pairing(source, target, pinned, rows, columns, rival_odds(whole, best, found))
+    fits = fit_columns(whole, list(zip(source.halves, target.halves, strict=True)), run, rng, tick)
+    rows, columns = pairs_of(fits.best.match)
+    plain, (odds, chances) = whole.misfit(rows, columns), _doubts(fits, source.traits)
+    loose = fits.problem.misfit(rows, columns) if fits.problem.drift else plain
+    misfit = Misfit(float(np.median(plain)), fits.problem.drift, float(np.median(loose)))
+    tick()
+    kept = ~are_outliers(plain) & ~whole.forbidden[rows, columns]
+    rows, columns, (first, second) = rows[kept], columns[kept], fits.halves
+    pairing = _Pairing(source, target, pinned, rows, columns, odds, chances[kept])
     links, match = pairing.links, pairing.match
     tick()
 
     decided = np.array([links[column].note in ("", "known") for column in source.live])
     agreement = float(np.mean((first.match == second.match)[decided])) if decided.any() else 0.0
     unused = target.named(np.setdiff1d(np.arange(len(target.labels)), match))
-    report = judge_columns(links, unused, agreement, float(np.median(misfit)), unitless)
+    report = judge_columns(links, unused, agreement, misfit, unitless)
     start = max(len(rows) - SHOWN, 0) // 2
     middle = slice(start, start + SHOWN)
     matrices = side_by_side(*whole.matrices(logarithmic=False), rows[middle], columns[middle])
     figures = np.stack([_figures(source, mine), _figures(target, theirs)[match]], 1)
-    report = replace(report, interchangeable=pairing.groups, curve=found[0].curve)
+    report = replace(report, interchangeable=pairing.groups, curve=fits.found[0].curve)
     return Alignment(links, target.labels, match, matrices, figures, report)
+
+
+def _doubts(fits: Fits, source: Traits) -> tuple[Floats, Floats]:
+    """The odds of every rival pair, and the chance that each of the best match's is right."""
+    problem, match = fits.problem, fits.best.match
+    odds, (rows, columns) = rival_odds(problem, fits.best, fits.found), pairs_of(match)
+    if not problem.drift:
+        return odds, 1 / (1 + odds[rows].sum(axis=1))
+    for one, other in source.twins():  # only frequencies tell them apart, and those have changed
+        odds[one, match[other] if match[other] != UNMATCHED else match[one]] = 1
+    agreement = float(np.mean([half.match[rows] == columns for half in fits.halves]))
+    distances = problem.distances(rows, columns)
+    return odds, drifted_confidences(odds[rows].sum(axis=1), distances, agreement)
 
 
 class _Pairing:
@@ -146,12 +167,13 @@ class _Pairing:
         rows: Ints,
         columns: Ints,
         odds: Floats,
+        chances: Floats,
     ) -> None:
         self.source, self.target = source, target
         self.match = np.full(len(source.labels), UNMATCHED)
         self.links = [Link(label, None, 0.0, [], "no partner") for label in source.labels]
-        for row, column in zip(rows, columns, strict=True):
-            self._pair(source.live[row], target.live[column], odds[row])
+        for row, column, chance in zip(rows, columns, chances.tolist(), strict=True):
+            self._pair(source.live[row], target.live[column], odds[row], chance)
         self._pair_constants()
         for mine, theirs in pinned.items():
             self.match[self.match == theirs] = self.match[mine]
@@ -162,12 +184,11 @@ class _Pairing:
         twins = ([first, *rest] for first, rest in source.copies.items())
         self.groups = [source.named(group) for group in (*members, *twins)]
 
-    def _pair(self, mine: int, theirs: int, odds: Floats) -> None:
+    def _pair(self, mine: int, theirs: int, odds: Floats, sure: float) -> None:
         source, target = self.source, self.target
         group = [mine, *source.copies.get(mine, [])]
         partners = [theirs, *target.copies.get(theirs, [])]
         self.match[group[: len(partners)]] = partners[: len(group)]
-        sure = 1 / (1 + float(odds.sum()))
         rivals = np.argsort(-odds, kind="stable")[:ALTERNATIVES]
         others = target.named(target.live[rivals[odds[rivals] > MIN_ODDS]])
         note = "duplicate" if group[1:] or partners[1:] else "symmetric" if odds.max() >= 1 else ""
@@ -203,9 +224,13 @@ def _forbidden(source: _Side, target: _Side, pinned: dict[int, int]) -> Array:
 
 
 def _figures(side: _Side, profile: Profile) -> Floats:
-    """(columns, 2): the mean and the standard deviation, as the L-moments estimate them."""
+    """(columns, 2): the mean and the standard deviation, as the L-moments estimate them.
+
+    Those of a column that holds no numbers are 0.
+    """
     figures = np.zeros((len(side.labels), 2))
     figures[side.live] = profile.moments(unitless=False)[0][:2].T * [1, np.sqrt(np.pi)]
+    figures[side.live[side.traits.kinds != "number"]] = 0
     figures[list(side.constant), 0] = list(side.constant.values())
     for first, rest in side.copies.items():
         figures[rest] = figures[first]

@@ -7,10 +7,12 @@ from typing import Any
 
 from unpaired.core.atomic import write_atomically
 from unpaired.core.errors import InputError, naming
-from unpaired.io import arrays, tables
+from unpaired.io import arrays, tables, vectors
 from unpaired.io.outputs import read_prose
 from unpaired.io.sheets import read_sheet
 from unpaired.tasks.align import lexicon
+from unpaired.tasks.align.embeddings import files
+from unpaired.tasks.align.embeddings.aligning import SpaceAlignment
 from unpaired.tasks.align.model import Aligner, alignment_of, reordering_of
 from unpaired.ui.delivery import Delivery, Write, view_of
 from unpaired.ui.terminal import exit_by, tell
@@ -20,12 +22,14 @@ SUFFIXES = (*tables.SUFFIXES, ".npy")
 
 def kind_of(*paths: Path) -> str:
     suffixes = {Path(path.name.lower().removesuffix(".gz")).suffix for path in paths}
+    if ".vec" in suffixes or (".txt" in suffixes and any(map(vectors.holds_word_vectors, paths))):
+        return "embeddings"
     if suffixes == {".txt"}:
         return "words"
     if any(map(tables.is_table, paths)) or all(map(arrays.is_numpy, paths)):
         return "columns"
     raise InputError(
-        "the files' names do not say what to match; add --kind columns or --kind words"
+        "the files' names do not say what to match; add --kind columns, words or embeddings"
     )
 
 
@@ -41,23 +45,35 @@ def read(path: Path, kind: str, quiet: bool, names: Sequence[object] = ()) -> An
         return arrays.read_only_array(path)
 
 
-def deliver_mapping(model: Aligner, delivery: Delivery) -> None:
+def deliver_mapping(model: Aligner, source: Path, delivery: Delivery) -> None:
     alignment = alignment_of(model)
     rows = lexicon.rows_of(alignment.links, model.report_.verdict)
 
     def write(path: Path) -> None:
-        if arrays.is_numpy(path):
+        if not arrays.is_numpy(path):
+            tables.write_table(path, rows)
+        elif isinstance(alignment, SpaceAlignment):
+            files.write_mapped(alignment, source, path)
+        else:
             decided = [link.target is not None for link in alignment.links]
             arrays.write_numpy(path, (alignment.match + 1) * decided - 1)
-        else:
-            tables.write_table(path, rows)
 
-    _deliver(model, delivery, write, tables.write_rows(rows, "\t"), {})
+    if not (alignment.links or delivery.output or delivery.save):
+        delivery.tell("Give -o FILE.npy for the mapped vectors, or --save for the map.")
+    _deliver(model, delivery, write, tables.write_rows(rows, "\t") if rows[1:] else None, {})
 
 
 def apply_to(model: Aligner, path: Path, delivery: Delivery, sources: list[Path]) -> None:
-    """Translate or reorder a file, and deliver that."""
-    layout, links = reordering_of(model), alignment_of(model).links
+    """Translate, reorder or map a file, and deliver that."""
+    if isinstance(alignment := alignment_of(model), SpaceAlignment):
+        delivery.check([".npy"], sources)
+        if not delivery.output:
+            raise InputError(f"{path}: the mapped vectors need a file; add -o FILE.npy")
+        count = files.write_mapped(alignment, path, delivery.output)
+        delivery.send(model.report_, {"vectors": count}, "", view=view_of(model))
+        exit_by(model.report_.verdict)
+        return
+    layout, links = reordering_of(model), alignment.links
     delivery.check(SUFFIXES if layout else [".npy" if arrays.is_numpy(path) else ".txt"], sources)
     names = [link.source for link in links] if layout and layout.source_named else []
     given = read(path, model.kind_, delivery.quiet, names)
@@ -85,9 +101,10 @@ def _write_words(path: Path, result: Any) -> None:
 
 
 def _deliver(
-    model: Aligner, delivery: Delivery, write: Write, text: str, more: dict[str, Any]
+    model: Aligner, delivery: Delivery, write: Write, text: str | None, more: dict[str, Any]
 ) -> None:
     found = {"mapping": model.mapping_, "confidence": model.confidence_, **more}
-    found["alternatives"], text = model.alternatives_, text.removesuffix("\n") + "\n"
+    found["alternatives"] = model.alternatives_
+    text = "" if text is None else text.removesuffix("\n") + "\n"
     delivery.send(model.report_, found, text, write=write, view=view_of(model), save=model.save)
     exit_by(model.report_.verdict)

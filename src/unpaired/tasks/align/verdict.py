@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
@@ -28,6 +29,13 @@ DECIDED = 0.9  # many symmetric or leftover columns suggest that the whole match
 CHANCE = 2.0  # standard deviations of a margin that are put down to chance
 TIE = 1.0  # and those within which two whole matches are as good
 MARGINAL_VARIANCE = 3.0  # what the columns' own distributions add to the variance of a margin
+FAR_DRIFT = 0.3  # spreads; unrelated tables showed more
+# Between different populations a margin promises less. This logistic regression for whether a pair
+# is right was fitted on `benchmarks/populations.py`.
+DRIFTED_INTERCEPT = -2.2
+PER_LOG_LEAD = 0.95
+PER_LOG_DISTANCE = -0.8
+PER_AGREEMENT = 2.55
 
 # Words. The bars are lower, as half a text has few examples of most words.
 WORDS_AGREE = 0.5
@@ -75,13 +83,42 @@ def rival_odds(problem: QuadraticAssignment, best: Matching, others: Iterable[Ma
     return np.asarray(odds)
 
 
+def drifted_confidences(odds: Floats, distances: Floats, agreement: float) -> Floats:
+    """The chance that each pair is right, given its rivals' ``odds`` in all."""
+    leads = np.log1p(-np.log(odds + 1e-20).clip(max=0))
+    logits = PER_LOG_LEAD * leads + PER_LOG_DISTANCE * np.log(distances + 0.1)
+    chances = expit(DRIFTED_INTERCEPT + logits + PER_AGREEMENT * agreement)
+    return np.asarray(np.minimum(chances, 1 / (1 + odds)))
+
+
 def are_outliers(misfit: Floats) -> Array:
     """Which pairs join two columns that the other table lacks."""
     return np.asarray(misfit > max(POOR_FIT, OUTLYING * float(np.median(misfit))))
 
 
+class Misfit(NamedTuple):
+    """How far the usual pair of columns differs, where 1 is what sampling alone would give."""
+
+    plain: float
+    drift: float
+    """How far the populations were taken to differ, in spreads."""
+    beyond_drift: float
+
+    def finding(self, unitless: bool) -> Finding:
+        text = f"Matched columns differ by {self.plain:.1f} times what sampling alone would give."
+        least = min(self.plain, self.beyond_drift if self.drift <= FAR_DRIFT else np.inf)
+        if self.plain > GOOD_FIT:
+            text += (
+                " The tables may be of different populations, which the confidences allow for."
+                if least <= POOR_FIT
+                else " The tables may not share a source."
+            )
+            text += "" if unitless else " If their units differ, say so with --different-units."
+        return Finding(grade(self.plain <= GOOD_FIT, least <= POOR_FIT), text)
+
+
 def judge_columns(
-    links: list[Link], unused: list[Symbol], agreement: float, misfit: float, unitless: bool
+    links: list[Link], unused: list[Symbol], agreement: float, misfit: Misfit, unitless: bool
 ) -> Report:
     """``unused`` are the target's columns that have no partner."""
     by_note = defaultdict(list)
@@ -95,17 +132,12 @@ def judge_columns(
     missed = min(len(by_note["no partner"]), len(unused))
     shares = {"sure": sure / max(matchable, 1), "decided": decided / max(matchable + missed, 1)}
     is_settled = shares["sure"] >= MOSTLY_SURE and shares["decided"] >= DECIDED
-    advice = "" if unitless else " If their units differ, say so with --different-units."
     evidence = [
         Finding(
             grade(agreement >= COLUMNS_AGREE, agreement >= COLUMNS_PARTLY_AGREE),
             f"Fits on separate halves of the rows agree on {agreement:.0%} of the columns.",
         ),
-        Finding(
-            grade(misfit <= GOOD_FIT, misfit <= POOR_FIT),
-            f"Matched columns differ by {misfit:.1f} times what sampling alone would give."
-            + (f" The tables may not share a source.{advice}" if misfit > GOOD_FIT else ""),
-        ),
+        misfit.finding(unitless),
         Finding(
             grade(is_settled, shares["sure"] >= PARTLY_SURE),
             f"{sure:,} of {len(links):,} columns are matched with {SURE:.0%} confidence.",
@@ -117,7 +149,8 @@ def judge_columns(
         *_remark("In the source alone", by_note["no partner"]),
         *_remark("In the target alone", unused),
     ]
-    return Report(evidence, {"agreement": agreement, "misfit": misfit, **shares}, _uncertain(links))
+    figures = {"agreement": agreement, "misfit": misfit.plain, "drift": misfit.drift, **shares}
+    return Report(evidence, figures, _uncertain(links))
 
 
 def word_confidences(plan: Floats, halves: tuple[Ints, Ints], agreement: float) -> Floats:

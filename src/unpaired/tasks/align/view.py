@@ -6,6 +6,8 @@ import numpy as np
 from matplotlib import colormaps
 
 from unpaired.core.atomic import PathLike
+from unpaired.tasks.align.embeddings import view
+from unpaired.tasks.align.embeddings.aligning import SpaceAlignment
 from unpaired.tasks.align.model import Aligner, alignment_of
 from unpaired.tasks.align.verdict import SURE
 from unpaired.ui.html import picture, write_page
@@ -16,7 +18,9 @@ def results(model: Aligner, items: Any, lengths: Any) -> tuple[()]:
 
 
 def write(path: PathLike, model: Aligner) -> None:
-    alignment = alignment_of(model)
+    if isinstance(alignment := alignment_of(model), SpaceAlignment):
+        view.write(path, alignment)
+        return
     matrices = alignment.matrices.astype(np.float32)
     reach = np.quantile(np.abs(matrices), 0.99) if matrices.size else 1
     colours = colormaps["RdBu_r"](0.5 + matrices / max(2 * reach, 1e-6), bytes=True)[..., :3]

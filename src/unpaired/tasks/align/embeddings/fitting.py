@@ -24,6 +24,7 @@ LAST_BATCH = 4000
 
 class Fit(NamedTuple):
     affine: AffineMap
+    spaces: list[Space]
     checks: Checks
     curve: list[float]
 
@@ -53,20 +54,21 @@ def fit_map(
     halves = [Half(x[i::2], y[i::2], PAIR_WEIGHT * a[i::2].T @ b[i::2]) for i in (0, 1)]
     tick()
 
-    searches = [partial(_trial, whole, *order) for order in (halves, halves[::-1])]
+    searches = [partial(_trial, whole, halves[i], halves[1 - i]) for i in (0, 1)]
     attempts = []
     for _ in range(ATTEMPTS):
         attempts.append(list(run_each(searches, rng, jobs)))
         best = [max(trials, key=_closeness) for trials in zip(*attempts, strict=True)]
         maps = [trial.mapping for trial in best]
-        tick()
         if (agreement := checks.agreement(maps[0], maps[1], x)) >= AGREED:
             break
+    tick()
     found = Checks(
         agreement, checks.cycle_consistency(maps, halves), checks.overlap(maps, halves, rng)
     )
     winner = max(best, key=_closeness)
     mapping = refined(*whole, winner.start, SHAKING + SETTLING, rng)
+    tick()
 
     a, b = map(Space.directions, spaces, pairs)
     covariance = PAIR_WEIGHT * LAST_BATCHES * a.T @ b
@@ -78,7 +80,7 @@ def fit_map(
         )
     left, _, right = np.linalg.svd(covariance, full_matrices=False)
     tick()
-    return Fit(AffineMap.between(spaces[0], spaces[1], left @ right), found, winner.curve)
+    return Fit(AffineMap.between(spaces[0], spaces[1], left @ right), spaces, found, winner.curve)
 
 
 def _trial(whole: Half, own: Half, other: Half, rng: np.random.Generator) -> _Trial:

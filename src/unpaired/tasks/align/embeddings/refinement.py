@@ -38,7 +38,7 @@ def refined(
     rng: np.random.Generator,
 ) -> Floats:
     """Stochastic Wasserstein Procrustes. ``known`` is added to every covariance."""
-    current, before = start, np.zeros((0, 0), np.float32)
+    current, before = start, start[:0, :0]
     for axes, batch, sharpness, memory in rounds:
         a, b = (side[batch_of(len(side), batch, rng), :axes] for side in (source, target))
         plan = Plan(Cloud.of(a), Cloud.of(b), current[:axes, :axes], sharpness)
