@@ -187,9 +187,7 @@ def calibrate(arguments: argparse.Namespace) -> None:
     for at, (evidence, is_right) in enumerate(runs):
         said = regression(runs[:at] + runs[at + 1 :]).predict_proba(evidence)[:, 1]
         sure = is_right[said >= 0.9]
-        print(
-            f"left out: said {said.mean():.1%}; {sure.sum():,} of the {len(sure):,} sure are right"
-        )
+        print(f"left out: said {said.mean():.1%}; {sure.sum():,} of the {len(sure):,} sure")
 
 
 if __name__ == "__main__":

@@ -32,9 +32,8 @@ def tables() -> list[pd.DataFrame]:
 
 def splits(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     def part(table: pd.DataFrame, width: int) -> pd.DataFrame:
-        return table.iloc[
-            rng.permutation(len(table))[:4000], rng.permutation(table.shape[1])[:width]
-        ]
+        rows, columns = map(rng.permutation, table.shape)
+        return table.iloc[rows[:4000], columns[:width]]
 
     for at, table in enumerate(every := tables()):
         for split in range(SPLITS):

@@ -1,4 +1,4 @@
-"""Tables and texts with a planted alignment."""
+"""Tables, texts and embeddings with a planted alignment."""
 
 import numpy as np
 
@@ -30,3 +30,25 @@ def babble(seed, length=20_000):
 
 def renamed(text):
     return text.translate(_ROT13)
+
+
+def meanings(seed, count=2000, world=0, size=24):
+    """Items on forty subjects, some commoner than others."""
+    rng = np.random.default_rng(200 + world)
+    subjects, shares = rng.normal(size=(40, size)), rng.dirichlet([4] * 40)
+    rng = np.random.default_rng(seed)
+    items = subjects[rng.choice(40, count, p=shares)] + 0.6 * rng.normal(size=(count, size))
+    return items * np.arange(1, size + 1) ** -0.3
+
+
+def encoded(items, width):
+    """Each width is another encoder, with its own axes, centre, scale and noise."""
+    rng = np.random.default_rng(width)
+    axes = np.linalg.qr(rng.normal(size=(width, items.shape[1])))[0].T
+    vectors = items @ axes + rng.normal(size=width)
+    return np.float32(width * (vectors + 0.03 * rng.normal(size=vectors.shape)))
+
+
+def top_1(mapped, answers):
+    distances = np.square(answers).sum(axis=1) - 2 * mapped @ answers.T
+    return np.mean(distances.argmin(axis=1) == np.arange(len(answers)))

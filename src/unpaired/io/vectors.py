@@ -108,7 +108,7 @@ def _numpy_chunks(path: Path) -> Iterator[Chunk]:
 
 
 def _parquet_chunks(path: Path) -> Iterator[Chunk]:
-    """The vectors are a column of lists, or all the columns of floats. The first text names them."""
+    """A column of lists, or else all the columns of floats. The first of text has the names."""
     import pyarrow as pa
     import pyarrow.parquet
 
@@ -128,9 +128,8 @@ def _parquet_chunks(path: Path) -> Iterator[Chunk]:
         for batch in file.iter_batches(CHUNK, columns=[*(lists or floats), *texts[:1]]):
             columns = [batch[name].to_numpy(zero_copy_only=False) for name in lists or floats]
             values = _stacked(columns[0], done) if lists else np.column_stack(columns)
-            yield Chunk(
-                [name or "" for name in batch[texts[0]].to_pylist()] if texts else None, values
-            )
+            names = [name or "" for name in batch[texts[0]].to_pylist()] if texts else None
+            yield Chunk(names, values)
             done += len(values)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"it cannot be read as .parquet ({error}); save it again") from None

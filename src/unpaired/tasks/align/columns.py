@@ -36,6 +36,7 @@ NARROW = 2000  # columns; wider tables are fitted in turn to spare memory, on BL
 MAX_CELLS = 1 << 26  # of each table, to bound memory; past that, rows are drawn at random
 VARYING = 3  # a column with fewer cells that differ from the rest is constant
 MIN_ODDS = 0.01  # a less likely alternative is not worth a user's look
+UNLIKE = 6.0  # nats, of a pair's traits
 SHOWN = 200  # columns in the report's pictures, which a saved model holds
 
 
@@ -111,10 +112,8 @@ def align_columns(
     if len(set(pinned.values())) < len(known):
         raise InputError("two known pairs share a column; keep one")
     mine, theirs = (side.halves[0] + side.halves[1] for side in (source, target))
-    forbidden, traits = (
-        _forbidden(source, target, pinned),
-        source.traits.costs(target.traits, unitless),
-    )
+    forbidden = _forbidden(source, target, pinned)
+    traits = source.traits.costs(target.traits, unitless)
     dates = (source.traits.kinds == "date")[:, None] & (target.traits.kinds == "date")
     whole = QuadraticAssignment(mine, theirs, unitless, forbidden, traits, dates)
     tick()
@@ -153,7 +152,9 @@ def _doubts(fits: Fits, source: Traits) -> tuple[Floats, Floats]:
         odds[one, match[other] if match[other] != UNMATCHED else match[one]] = 1
     agreement = float(np.mean([half.match[rows] == columns for half in fits.halves]))
     distances = problem.distances(rows, columns)
-    return odds, drifted_confidences(odds[rows].sum(axis=1), distances, agreement)
+    chances = drifted_confidences(odds[rows].sum(axis=1), distances, agreement)
+    # Two columns that are left over pair off without a rival, however unlike they are in kind.
+    return odds, np.where(np.asarray(problem.traits)[rows, columns] > UNLIKE, chances / 2, chances)
 
 
 class _Pairing:

@@ -29,7 +29,7 @@ class SpaceAlignment:
     links: list[Link]
     """One for each named source, if both sides have names."""
     clouds: Floats
-    """(3, points, axes): the source on its own principal axes; it and the target on the target's."""
+    """(3, points, axes): the source on its own axes; then it and the target on the target's."""
     report: Report
 
     def mapped(self, vectors: Vectors) -> Iterator[Floats]:
@@ -101,9 +101,7 @@ def _lexicon(fit: Fit, source: Sample, target: Sample) -> Iterator[Link]:
 
 
 def _rows(side: Sample, labels: list[str]) -> Floats:
-    return np.array([side.known[label] for label in labels], "f4").reshape(
-        -1, side.vectors.shape[1]
-    )
+    return np.vstack([side.vectors[:0], *(side.known[label] for label in labels)])
 
 
 def _clouds(fit: Fit, source: Sample, target: Sample) -> Floats:

@@ -12,6 +12,8 @@ from unpaired.tasks.align.embeddings.transport import Cloud, Plan
 PROBES = 1000  # top-1 accuracy is among so many
 COMPARED = 2000  # points of each side
 SHARPNESS = 20.0
+SHARED_AXES = 32
+MIRRORED_AXES = 3
 
 
 class Half(NamedTuple):
@@ -25,7 +27,8 @@ class Half(NamedTuple):
 class Checks(NamedTuple):
     agreement: float
     cycle: float
-    overlap: float
+    mixing: float
+    asymmetry: float
 
 
 def agreement(first: Floats, second: Floats, source: Floats) -> float:
@@ -48,29 +51,44 @@ def cycle_consistency(maps: Sequence[Floats], halves: Sequence[Half]) -> float:
     return min(sum(across) / max(sum(within), 1e-9), 1.0)
 
 
-def closeness(mapping: Floats, half: Half) -> float:
-    """The score of the transport plan between a half's mapped source and its target."""
-    clouds = (Cloud.of(side[:COMPARED]) for side in (half.source, half.target))
-    return float(Plan(*clouds, mapping, SHARPNESS).score)
+def closeness(mapping: Floats, source: Floats, target: Floats) -> float:
+    """The score of the transport plan between the mapped source and the target."""
+    a, b = Cloud.of(source[:COMPARED]), Cloud.of(target[:COMPARED])
+    return float(Plan(a, b, mapping, SHARPNESS).score)
 
 
-def overlap(maps: Sequence[Floats], halves: Sequence[Half], rng: np.random.Generator) -> float:
-    """How well points that a map never saw lie on the target's.
+def mixing(maps: Sequence[Floats], halves: Sequence[Half]) -> float:
+    """How well points that a map never saw mingle with the target's, on the axes that matter most.
 
-    It is 0 for the same map with its axes flipped at random, and 1 for two samples of one space.
+    It is twice the share of their nearest neighbours that are from the other side: 1 for two
+    samples of one space, and 0 for clouds that lie apart.
     """
-    size = min(len(side) for half in halves for side in half[:2])
-    halves = [Half(half.source[:size], half.target[:size], half.known) for half in halves]
-    signs = rng.choice(np.float32([-1, 1]), (len(maps[0]), 1))
-    fitted, flipped = (
-        np.mean([closeness(by * each, half) for each, half in zip(maps, halves[::-1], strict=True)])
-        for by in (1, signs)
-    )
-    own = [
-        closeness(np.eye(a.shape[1], dtype=np.float32), Half(a, b, halves[0].known))
-        for a, b in zip(halves[0][:2], halves[1][:2], strict=True)
-    ]
-    return float((fitted - flipped) / max(np.mean(own) - flipped, 0.01))
+    shares = []
+    for mapping, unseen in zip(maps, halves[::-1], strict=True):
+        count = min(len(unseen.source), len(unseen.target), COMPARED)
+        left, _, right = np.linalg.svd(mapping, full_matrices=False)
+        sides = unseen.source[:count] @ left, unseen.target[:count] @ right.T
+        points = unit(np.vstack(sides)[:, :SHARED_AXES])
+        np.fill_diagonal(cosines := points @ points.T, -1)
+        shares.append(np.mean((cosines.argmax(axis=1) < count) != (np.arange(2 * count) < count)))
+    return min(float(np.sum(shares)), 1.0)
+
+
+def asymmetry(maps: Sequence[Floats], halves: Sequence[Half]) -> float:
+    """Standard errors by which points lie nearer the target than their best mirror image does.
+
+    A cloud of a few dimensions may have so few symmetries that two searches take the same by luck.
+    """
+    size, leads = len(maps[0]), []
+    mirrors = [-np.ones(size, "f4"), *(1 - 2 * np.eye(size, dtype="f4")[:MIRRORED_AXES])]
+    for mapping, unseen in zip(maps, halves[::-1], strict=True):
+        probes, target = unseen.source[:PROBES], unseen.target[:COMPARED]
+        own, *others = (
+            (unit((probes * signs) @ mapping) @ target.T).max(axis=1) for signs in [1, *mirrors]
+        )
+        leads.append(own - np.array(others))
+    lead = np.hstack(leads)
+    return float(np.min(lead.mean(axis=1) / (lead.std(axis=1) + 1e-9)) * np.sqrt(lead.shape[1]))
 
 
 def _nearest(queries: Floats, points: Floats) -> Floats:

@@ -63,9 +63,8 @@ def fit_map(
         if (agreement := checks.agreement(maps[0], maps[1], x)) >= AGREED:
             break
     tick()
-    found = Checks(
-        agreement, checks.cycle_consistency(maps, halves), checks.overlap(maps, halves, rng)
-    )
+    measures = checks.cycle_consistency, checks.mixing, checks.asymmetry
+    found = Checks(agreement, *(measure(maps, halves) for measure in measures))
     winner = max(best, key=_closeness)
     mapping = refined(*whole, winner.start, SHAKING + SETTLING, rng)
     tick()
@@ -86,7 +85,7 @@ def fit_map(
 def _trial(whole: Half, own: Half, other: Half, rng: np.random.Generator) -> _Trial:
     found = Search(*whole, rng).run()
     mapping = refined(*own, found.maps[0], SHAKING + SETTLING, rng)
-    closeness = checks.closeness(mapping, other)
+    closeness = checks.closeness(mapping, other.source, other.target)
     return _Trial(closeness, found.maps[0], mapping, found.curve)
 
 

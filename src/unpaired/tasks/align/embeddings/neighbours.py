@@ -1,4 +1,4 @@
-"""A lexicon from named vectors: the nearest targets of each mapped source, and how sure they are."""
+"""A lexicon from named vectors: each mapped source's nearest targets, and how sure it is."""
 
 from typing import NamedTuple
 
