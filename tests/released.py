@@ -36,6 +36,7 @@ USES = {
     "decipherer-transposition": lambda model, given: model.predict(str(given["cipher"])),
     "aligner-columns": lambda model, given: model.transform(given["rows"]),
     "aligner-words": lambda model, given: model.transform(str(given["words"])),
+    "aligner-embeddings": lambda model, given: model.transform(given["vectors"]),
     "page-reader": lambda model, given: model.predict(Image.fromarray(given["page"])),
     "page-reader-network": lambda model, _: model.predict(written(SHORT)[0][:2]),
     "adapter": lambda model, given: model.transform(255 - given["strokes"]) / 255,
@@ -71,6 +72,12 @@ def classifier_of_runs():
     return planted.fit(items, up.NGramPrior(2).fit(planted.runs(10, 1)))
 
 
+def aligner_of_embeddings():
+    """With names, so that it keeps a lexicon too."""
+    source, target = (dict(enumerate(aligned.meanings(seed, 60, size=6))) for seed in (0, 1))
+    return up.Aligner("embeddings").fit(source, target=target)
+
+
 def on_columns(model):
     return model.fit(planted.mixtures(2000, 0), target=planted.mixtures(2000, 1)[:, ::-1])
 
@@ -91,6 +98,7 @@ FITS = {
     "aligner-words": lambda: up.Aligner(vocabulary=30).fit(
         aligned.babble(0), target=aligned.renamed(aligned.babble(1))
     ),
+    "aligner-embeddings": aligner_of_embeddings,
     "page-reader": lambda: up.PageReader("en").fit([p for p, _ in printed(LONG, Script(7), 0)]),
     "page-reader-network": lambda: up.PageReader("en").fit(written(LONG)[0][:56], lines=True),
     "adapter": adapter,

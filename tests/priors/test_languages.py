@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from unpaired.tasks.read.casing import with_case
 
 import unpaired as up
 from unpaired.core import modelfile
@@ -16,6 +15,7 @@ from unpaired.priors.folds import fold
 from unpaired.priors.forms import FORMS, in_form
 from unpaired.priors.language import Language
 from unpaired.priors.shortlist import shortlist
+from unpaired.tasks.read.glyphs.casing import with_case
 
 ALL = Language.candidates(None)
 RELEASED = Path(__file__).parents[1] / "saved/format-1"

@@ -109,7 +109,8 @@ def test_xml_keeps_the_text_the_blocks_and_the_confidences(tmp_path):
     assert [region.get("IDNEXT") for region in regions] == [regions[1].get("ID"), None]
     rows = [region.findall("{*}TextLine") for region in regions]
     assert [["".join(e.get("CONTENT", " ") for e in row[1:]) for row in r] for r in rows] == blocks
-    assert {float(word.get("WC")) for word in alto.iterfind(".//{*}String")} == {0.75}
+    for word in alto.iterfind(".//{*}String"):
+        assert float(word.get("WC")) == pytest.approx(0.75 ** len(word.get("CONTENT")), abs=0.01)
 
     assert pagexml.find("{*}Page").get("imageFilename") == "a & b.tif"
     order = [each.get("regionRef") for each in pagexml.iterfind(".//{*}RegionRefIndexed")]
