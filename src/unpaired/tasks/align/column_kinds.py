@@ -41,7 +41,7 @@ class Traits:
         lateness = np.full(len(found), np.nan)
         for kind in "date", "time":
             moments = columns[own := np.flatnonzero(found == kind)]
-            for at in own:
+            for at in own.tolist():
                 later, earlier = np.sum(columns[at] > moments), np.sum(columns[at] < moments)
                 lateness[at] = later / (later + earlier) if later + earlier else np.nan
         some = np.nan_to_num(columns[:, :GRAIN_ROWS].astype(float), posinf=0, neginf=0)
@@ -95,7 +95,8 @@ def _overlap(a: dict[float, float], b: dict[float, float]) -> float:
 
 
 def _squared_gaps(mine: Floats, theirs: Floats) -> Floats:
-    return np.nan_to_num(np.subtract.outer(mine, theirs, dtype=np.float32) ** 2, copy=False)
+    squares: Floats = np.subtract.outer(mine, theirs, dtype=np.float32) ** 2
+    return np.nan_to_num(squares, copy=False)
 
 
 def _members(ranks: Floats) -> csr_array:

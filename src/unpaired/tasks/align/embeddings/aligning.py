@@ -90,7 +90,8 @@ def align_embeddings(
 
 def neighbours_of(fit: Fit, source: Sample, target: Sample) -> Neighbours:
     a, b = (np.array(list(side.named.values())) for side in (source, target))
-    return nearest(*map(fit.spaces[1].points, (fit.affine(a), b)), fit.checks.agreement)
+    space = fit.spaces[1]
+    return nearest(space.points(fit.affine(a)), space.points(b), fit.checks.agreement)
 
 
 def _lexicon(fit: Fit, source: Sample, target: Sample) -> Iterator[Link]:

@@ -92,7 +92,7 @@ def asymmetry(maps: Sequence[Floats], halves: Sequence[Half]) -> float:
 
 
 def _nearest(queries: Floats, points: Floats) -> Floats:
-    return points[(queries @ points.T).argmax(axis=1)]
+    return np.asarray(points[(queries @ points.T).argmax(axis=1)])
 
 
 def _top_1(queries: Floats, answers: Floats) -> float:
