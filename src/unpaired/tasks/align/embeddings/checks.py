@@ -28,6 +28,8 @@ class Checks(NamedTuple):
     agreement: float
     cycle: float
     mixing: float
+    rival_mixing: float
+    """Under the best maps that are nothing like them."""
     asymmetry: float
 
 

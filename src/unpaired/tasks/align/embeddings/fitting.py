@@ -11,7 +11,7 @@ from unpaired.core.parallel import run_each
 from unpaired.tasks.align.embeddings import checks
 from unpaired.tasks.align.embeddings.checks import Checks, Half
 from unpaired.tasks.align.embeddings.refinement import SETTLING, SHAKING, batch_of, refined
-from unpaired.tasks.align.embeddings.search import Search
+from unpaired.tasks.align.embeddings.search import Found, Search
 from unpaired.tasks.align.embeddings.spaces import AffineMap, Space
 from unpaired.tasks.align.embeddings.transport import Cloud, Plan
 
@@ -34,9 +34,8 @@ class _Trial(NamedTuple):
 
     closeness: float
     """On the other half."""
-    start: Floats
+    found: Found
     mapping: Floats
-    curve: list[float]
 
 
 def fit_map(
@@ -63,10 +62,19 @@ def fit_map(
         if (agreement := checks.agreement(maps[0], maps[1], x)) >= AGREED:
             break
     tick()
-    measures = checks.cycle_consistency, checks.mixing, checks.asymmetry
-    found = Checks(agreement, *(measure(maps, halves) for measure in measures))
-    winner = max(best, key=_closeness)
-    mapping = refined(*whole, winner.start, SHAKING + SETTLING, rng)
+    rivals = [
+        refined(half.source, half.target, 0 * half.known, trial.found.rival, SETTLING, rng)
+        for trial, half in zip(best, halves, strict=True)
+    ]
+    measured = Checks(
+        agreement,
+        checks.cycle_consistency(maps, halves),
+        checks.mixing(maps, halves),
+        checks.mixing(rivals, halves),
+        checks.asymmetry(maps, halves),
+    )
+    winner = max(best, key=_closeness).found
+    mapping = refined(*whole, winner.best, SHAKING + SETTLING, rng)
     tick()
 
     a, b = map(Space.directions, spaces, pairs)
@@ -79,14 +87,16 @@ def fit_map(
         )
     left, _, right = np.linalg.svd(covariance, full_matrices=False)
     tick()
-    return Fit(AffineMap.between(spaces[0], spaces[1], left @ right), spaces, found, winner.curve)
+    return Fit(
+        AffineMap.between(spaces[0], spaces[1], left @ right), spaces, measured, winner.curve
+    )
 
 
 def _trial(whole: Half, own: Half, other: Half, rng: np.random.Generator) -> _Trial:
     found = Search(*whole, rng).run()
-    mapping = refined(*own, found.maps[0], SHAKING + SETTLING, rng)
+    mapping = refined(*own, found.best, SHAKING + SETTLING, rng)
     closeness = checks.closeness(mapping, other.source, other.target)
-    return _Trial(closeness, found.maps[0], mapping, found.curve)
+    return _Trial(closeness, found, mapping)
 
 
 def _closeness(trial: _Trial) -> float:

@@ -35,15 +35,16 @@ GENERATIONS = 10
 PATIENCE = 3  # generations without a gain
 MIN_GAIN = 1e-3
 ALIKE = 0.8  # the cosine of two maps that count as one
+UNLIKE = 0.2  # and that of two which share nothing
 
 _RANKS = np.log(np.arange(AXES, dtype=np.float32) + 3)
 _BAND = np.exp(-RANK_PRIOR * (_RANKS[:, None] - _RANKS) ** 2)
 
 
 class Found(NamedTuple):
-    maps: Floats
-    """The best first."""
-    scores: Floats
+    best: Floats
+    rival: Floats
+    """The best map that is nothing like it."""
     curve: list[float]
 
 
@@ -64,17 +65,21 @@ class Search:
         maps = self._grown(self.rng.standard_normal((POPULATION, *first), "f4"), FROM_NOTHING)
         if self.known.any():
             maps = np.vstack([maps, self._grown(self.known[None], FROM_PAIRS)])
-        found = _fittest(maps, self.scores(maps), [])
+        scores = self._scores(maps)
+        curve = [float(scores.max())]
         for _ in range(GENERATIONS):
-            seeds = [self._seed(found.maps[at % PARENTS]) for at in range(POPULATION)]
+            parents = maps[_fittest(maps, scores)]
+            seeds = [self._seed(parents[at % PARENTS]) for at in range(POPULATION)]
             young = self._grown(np.array(seeds), FROM_PAIRS)
-            scores = np.concatenate([found.scores, self.scores(young)])
-            found = _fittest(np.vstack([found.maps, young]), scores, found.curve)
-            if len(found.curve) > PATIENCE and np.ptp(found.curve[-PATIENCE - 1 :]) < MIN_GAIN:
+            maps, scores = np.vstack([maps, young]), np.concatenate([scores, self._scores(young)])
+            curve.append(float(scores.max()))
+            if len(curve) > PATIENCE and np.ptp(curve[-PATIENCE - 1 :]) < MIN_GAIN:
                 break
-        return found
+        cosines = _cosines(maps)[scores.argmax()]
+        unlike = cosines <= max(UNLIKE, cosines.min())
+        return Found(maps[scores.argmax()], maps[unlike][scores[unlike].argmax()], curve)
 
-    def scores(self, maps: Floats) -> Floats:
+    def _scores(self, maps: Floats) -> Floats:
         pairs = zip(self.sources, self.targets, strict=True)
         scores = np.mean([Plan(*pair, maps, SHARPNESS).score for pair in pairs], axis=0)
         return np.asarray(scores + (procrustes(maps) * self.known).sum(axis=(1, 2)))
@@ -119,10 +124,13 @@ def _breadths(clusters: Cloud) -> Floats:
     return np.asarray((logs - logs.mean()) / (logs.std() + 1e-6))
 
 
-def _fittest(maps: Floats, scores: Floats, curve: list[float]) -> Found:
+def _fittest(maps: Floats, scores: Floats) -> Ints:
     """Those that repeat a better one come last, or one family would soon be all that is left."""
     order = np.argsort(-scores, kind="stable")
-    flat = unit(maps[order].reshape(len(maps), -1))
-    is_repeat = np.triu(flat @ flat.T, 1).max(axis=0) > ALIKE
-    kept = order[np.argsort(is_repeat, kind="stable")[:PARENTS]]
-    return Found(maps[kept], scores[kept], [*curve, float(scores.max())])
+    is_repeat = np.triu(_cosines(maps[order]), 1).max(axis=0) > ALIKE
+    return order[np.argsort(is_repeat, kind="stable")[:PARENTS]]
+
+
+def _cosines(maps: Floats) -> Floats:
+    flat = unit(maps.reshape(len(maps), -1))
+    return flat @ flat.T

@@ -7,8 +7,8 @@ from unpaired.tasks.align.embeddings.fitting import AGREED
 # For `identified`, and for `partial`.
 AGREEMENT = AGREED, 0.15
 CYCLE = 0.25, 0.08
-MIXING = 0.6, 0.3
-ASYMMETRY = 8.0, 4.0
+MIXING_LEAD = 0.15, 0.07  # searches can agree on the best of wrong maps, but that has close rivals
+ASYMMETRY = 6.0, 3.0
 MIN_VECTORS = 1000  # with fewer, the two halves are too small to check each other
 ADVISED_VECTORS = 8000
 # What the encoders do not share, no check can see. The true pairs' own map is not perfect either.
@@ -21,7 +21,7 @@ HALF_TO_WHOLE = (
 
 def judge(checks: Checks, count: int, absent: list[str]) -> Report:
     """``count`` is the smaller side's vectors; ``absent`` are known pairs that were not found."""
-    agreement, cycle, mixing, asymmetry = checks
+    agreement, cycle, mixing, rival_mixing, asymmetry = checks
     evidence = [
         _finding(
             agreement,
@@ -38,10 +38,10 @@ def judge(checks: Checks, count: int, absent: list[str]) -> Report:
             f"A vector comes home from the other space {cycle:.0%} as often as from its own.",
         ),
         _finding(
-            mixing,
-            MIXING,
-            f"The two clouds mingle {mixing:.0%} as well as two samples of one would.",
-            "The sets may not be of the same kind of items.",
+            mixing - rival_mixing,
+            MIXING_LEAD,
+            f"The two clouds mingle {mixing:.0%} as well as two samples of one would, against "
+            f"{rival_mixing:.0%} under the best rival map.",
         ),
     ]
     if asymmetry < ASYMMETRY[0]:
