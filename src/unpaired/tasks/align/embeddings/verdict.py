@@ -14,9 +14,7 @@ ADVISED_VECTORS = 8000
 # What the encoders do not share, no check can see. The true pairs' own map is not perfect either.
 CEILING = 0.97
 LOW_CEILING = 0.8
-HALF_TO_WHOLE = (
-    0.25  # the map on all the vectors is right about as often as agreement to this power
-)
+HALF_TO_WHOLE = 0.25  # the power of the halves' agreement that gives the whole map's accuracy
 
 
 def judge(checks: Checks, count: int, absent: list[str]) -> Report:
