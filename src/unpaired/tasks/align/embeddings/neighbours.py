@@ -11,7 +11,7 @@ from unpaired.tasks.align.word_search import CSLS_NEIGHBOURS
 
 ROWS_AT_ONCE = 512
 # A logistic regression for whether a pair is right, from `benchmarks/embeddings.py calibrate`.
-WEIGHTS = {"intercept": 0.0, "score": 0.0, "lead": 0.0, "mutual": 0.0, "agreement": 0.0}
+WEIGHTS = {"intercept": -6.69, "score": 11.75, "lead": 3.09, "mutual": 4.25, "agreement": 6.68}
 
 
 class Neighbours(NamedTuple):
