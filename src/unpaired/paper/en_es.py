@@ -39,10 +39,12 @@ def run(setup: Setup) -> Result:
 
 
 def marked(model: Aligner, lexicon: set[tuple[str, str]], held_out: bool = True) -> dict[str, bool]:
-    """Whether each word is right, of those whose translation is there to find.
-
-    Half of the lexicon chose the aligner's defaults, and the other half is held out.
-    """
+    """Whether each word is right, of those whose translation is there to find."""
     targets = set(cast(Alignment, alignment_of(model)).targets)
-    findable = {a for a, b in lexicon if b in targets and zlib.crc32(a.encode()) % 2 == held_out}
+    findable = {a for a, b in lexicon if b in targets and is_held_out(a) == held_out}
     return {str(a): (a, b) in lexicon for a, b in model.mapping_.items() if a in findable}
+
+
+def is_held_out(word: str) -> bool:
+    """Half of the lexicon chose the aligner's defaults, and the other half is held out."""
+    return zlib.crc32(word.encode()) % 2 == 1

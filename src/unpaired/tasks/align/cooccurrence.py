@@ -89,7 +89,7 @@ class Corpus:
             # A word's count beside itself would vouch for whatever pair it is already in.
             np.fill_diagonal(counts, 0)
             discounts = (counts.sum(axis=0) + CONTEXT_SMOOTHING) ** -CONTEXT_DISCOUNT
-            view = _unit((np.sqrt(counts) * discounts).T)
+            view = unit_columns((np.sqrt(counts) * discounts).T)
             views.append(np.ascontiguousarray(view - view.mean(axis=1, keepdims=True)))
         return views
 
@@ -110,7 +110,7 @@ class Similarity:
 
     def __init__(self, source: Corpus, target: Corpus, bonus: Floats) -> None:
         self.shape = len(source.words), len(target.words)
-        self._views = [side.cooccurrence_features() for side in (source, target)]
+        self.views = [side.cooccurrence_features() for side in (source, target)]
         a, b = ((side.counts + 0.5).astype(np.float32) for side in (source, target))
         squares = (np.log(a / len(source.text))[:, None] - np.log(b / len(target.text))) ** 2
         squares /= 4 * (1 / a[:, None] + 1 / b + FREQUENCY_DRIFT)
@@ -122,7 +122,7 @@ class Similarity:
         plan = csr_array((anchors.weights if weights is None else weights, anchors))
         rows, columns = plan.sum(axis=1), plan.sum(axis=0)
         cosines = self._unary[:size, :size].copy()
-        for window, mine, theirs in zip(WINDOWS, *self._views, strict=True):
+        for window, mine, theirs in zip(WINDOWS, *self.views, strict=True):
             a, b = mine[: len(rows), :size], theirs[: len(columns), :size]
             a, b = a / np.sqrt(rows @ a**2 + 1e-12), b / np.sqrt(columns @ b**2 + 1e-12)
             cosines += (window.weight * a.T) @ (plan @ b)
@@ -137,12 +137,12 @@ class Similarity:
         products = (a[:, anchors.rows] * weights) @ b[:, anchors.columns].T
         left, singular_values, right = np.linalg.svd(products, full_matrices=False)
         scale = np.sqrt(singular_values)[:, None]
-        cosines = _unit(scale * left.T @ a[:, :size]).T @ _unit(scale * right @ b[:, :size])
+        cosines = unit_columns(scale * left.T @ a[:, :size]).T @ unit_columns(scale * right @ b[:, :size])
         return np.asarray(self.given(anchors, size, weights) + EMBEDDING_WEIGHT * cosines)
 
     @cached_property
     def _embeddings(self) -> list[Floats]:
-        return list(map(_embedded, self._views))
+        return list(map(_embedded, self.views))
 
 
 def _embedded(views: list[Floats]) -> Floats:
@@ -151,8 +151,8 @@ def _embedded(views: list[Floats]) -> Floats:
     count = min(views[0].shape[1], CONTEXTS)
     leading = max(count - DIMENSIONS, 0), count - 1
     values, axes = scipy.linalg.eigh(np.asarray(products)[:, :count], subset_by_index=leading)
-    return _unit((axes * values.clip(min=1e-3) ** -WHITENING).T @ products)
+    return unit_columns((axes * values.clip(min=1e-3) ** -WHITENING).T @ products)
 
 
-def _unit(columns: Floats) -> Floats:
+def unit_columns(columns: Floats) -> Floats:
     return np.asarray(columns / np.sqrt(np.einsum("ij,ij->j", columns, columns) + 1e-12))

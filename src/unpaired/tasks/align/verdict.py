@@ -42,12 +42,8 @@ WORDS_AGREE = 0.5
 WORDS_PARTLY_AGREE = 0.15
 MOSTLY_RIGHT = 0.7
 PARTLY_RIGHT = 0.1
-# A logistic regression for whether a pair is right, fitted on ciphers of the training books and
-# on translations against the half of the lexicon that is not held out.
-INTERCEPT = 0.6
-PER_PLAN_LOGIT = 0.82
-PER_VOTE = 0.6
-PER_LOG_AGREEMENT = 1.3
+# A logistic regression for whether a pair is right, from `benchmarks/word_weights.py`.
+WORD_WEIGHTS = {"intercept": 0.6, "plan": 0.82, "votes": 0.6, "agreement": 1.3}
 
 
 def rival_odds(problem: QuadraticAssignment, best: Matching, others: Iterable[Matching]) -> Floats:
@@ -154,11 +150,15 @@ def judge_columns(
 
 
 def word_confidences(plan: Floats, halves: tuple[Ints, Ints], agreement: float) -> Floats:
-    """The chance that each word's best target is right. Each half that chose it too is a vote."""
-    votes = (np.array(halves) == plan.argmax(axis=1)).sum(axis=0)
-    logits = INTERCEPT + PER_PLAN_LOGIT * logit(plan.max(axis=1).clip(1e-3, 0.999))
-    logits = logits + PER_VOTE * votes + PER_LOG_AGREEMENT * np.log(agreement + 0.01)
-    return np.asarray(expit(logits))
+    """The chance that each word's best target is right."""
+    return np.asarray(expit(word_evidence(plan, halves, agreement) @ list(WORD_WEIGHTS.values())))
+
+
+def word_evidence(plan: Floats, halves: tuple[Ints, Ints], agreement: float) -> Floats:
+    """(words, weights). Each half that chose a word's best target too is a vote."""
+    votes, ones = (np.array(halves) == plan.argmax(axis=1)).sum(axis=0), np.ones(len(plan))
+    logits = logit(plan.max(axis=1).clip(1e-3, 0.999))
+    return np.column_stack([ones, logits, votes, ones * np.log(agreement + 0.01)])
 
 
 def judge_words(links: list[Link], agreement: float, absent: list[Symbol]) -> Report:

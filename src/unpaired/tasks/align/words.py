@@ -14,6 +14,7 @@ from unpaired.engines.assignment import UNMATCHED
 from unpaired.tasks.align.alignment import ALTERNATIVES, Alignment, side_by_side
 from unpaired.tasks.align.cooccurrence import CONTEXTS, Anchors, Corpus, Similarity
 from unpaired.tasks.align.lexicon import Link
+from unpaired.tasks.align.reranking import reranked
 from unpaired.tasks.align.tokens import MARKS, is_mark
 from unpaired.tasks.align.verdict import judge_words, word_confidences
 from unpaired.tasks.align.word_search import refine, self_learn, transport_plan
@@ -45,19 +46,19 @@ def align_words(
     rows, columns = (np.flatnonzero(~side.marks)[:size] for side in (source, target))
     tick()
 
-    def plan_of(cosines: Floats) -> Floats:
-        tick()
-        return transport_plan(cosines, (rows[-1] + 1, columns[-1] + 1))[np.ix_(rows, columns)]
-
     def choices_in(mine: Corpus, theirs: Corpus) -> Ints:
         half = Similarity(mine, theirs, bonus)
         cosines = half.given(self_learn(half, anchors, rng).anchors, max(half.shape))
-        return np.asarray(plan_of(cosines).argmax(axis=1))
+        tick()
+        plan = transport_plan(cosines, (rows[-1] + 1, columns[-1] + 1))
+        return np.asarray(plan[np.ix_(rows, columns)].argmax(axis=1))
 
     first, second = map(choices_in, source.halves(), target.halves())
     similarity = Similarity(source, target, bonus)
     lexicon = self_learn(similarity, anchors, rng)
-    plan = plan_of(similarity.with_procrustes(refine(similarity, lexicon), max(similarity.shape)))
+    cosines = similarity.with_procrustes(refine(similarity, lexicon), max(similarity.shape))
+    tick()
+    plan = reranked(source, target, similarity, cosines)[np.ix_(rows, columns)]
     targets = [target.words[column] for column in columns]
     judged = [at for at, row in enumerate(rows) if source.words[row] not in pairs]
     judged = judged[JUDGED] if len(judged) > 2 * JUDGED.start else judged
