@@ -107,6 +107,7 @@ def _fitted(lessons: list[Lesson], count: int) -> torch.Tensor:
 
 def weights() -> None:
     """Prints ``reranking.WEIGHTS``. Each round learns from the anchors that the last one gave."""
+    torch.set_flush_denormal(True)  # tiny chances would slow it greatly
     lessons = list(map(Lesson, cases()))
     for _ in range(reranking.ROUNDS):
         names, *_ = [lesson.gather() for lesson in lessons]
@@ -119,12 +120,12 @@ def confidences() -> None:
     """Prints ``verdict.WORD_WEIGHTS``. In a cipher, a word that the target lacks is wrong."""
     runs = {}
     for case in cases():
-        with patch.object(verdict, "word_evidence", wraps=verdict.word_evidence) as spy:
+        with patch.object(verdict, "confidence_evidence", wraps=verdict.confidence_evidence) as spy:
             links = case.fit().mapping_.items()
         listed = {a for a, _ in case.truth}
         scored = np.array([a in listed for a, _ in links])
         right = np.array([link in case.truth for link in links])
-        runs[case.name] = verdict.word_evidence(*spy.call_args.args)[scored], right[scored]
+        runs[case.name] = verdict.confidence_evidence(*spy.call_args.args)[scored], right[scored]
 
     def regression(without: str = "") -> LogisticRegression:
         kept = (run for name, run in runs.items() if name != without)

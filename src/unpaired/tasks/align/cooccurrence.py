@@ -137,7 +137,9 @@ class Similarity:
         products = (a[:, anchors.rows] * weights) @ b[:, anchors.columns].T
         left, singular_values, right = np.linalg.svd(products, full_matrices=False)
         scale = np.sqrt(singular_values)[:, None]
-        cosines = unit_columns(scale * left.T @ a[:, :size]).T @ unit_columns(scale * right @ b[:, :size])
+        cosines = unit_columns(scale * left.T @ a[:, :size]).T @ unit_columns(
+            scale * right @ b[:, :size]
+        )
         return np.asarray(self.given(anchors, size, weights) + EMBEDDING_WEIGHT * cosines)
 
     @cached_property

@@ -10,7 +10,7 @@ from unpaired.tasks.align.word_evidence import Evidence
 from unpaired.tasks.align.word_search import transport_plan
 
 CANDIDATES = 40  # for each word; 100 did no better
-ROUNDS = 3
+ROUNDS = 2  # in more, wrong anchors come to confirm each other
 SOFT_PAIRS = 2  # anchors a word, where it may have several partners
 HARD_SHARE = 0.7  # of the words, where it may not
 LIKENESS_WORDS = slice(10, 200)  # frequency alone pairs the first, and later pairs are less sure
@@ -18,7 +18,30 @@ SLACK = 0.1  # lets a target go unused, or serve several words
 # The weight of each kind of evidence between two languages, and within one. They are from
 # `benchmarks/word_weights.py`.
 WEIGHTS = {
-    "search": (1.0, 1.0),
+    "search": (1.28, 0.66),
+    "commonness": (1.73, 0.77),
+    "frequency": (-0.13, 0.90),
+    "rough frequency": (-0.52, 1.36),
+    "burst": (0.67, 0.40),
+    "long burst": (1.31, 0.81),
+    "cosine": (0.68, 0.25),
+    "pooled window 0": (-0.13, 0.41),
+    "pooled window 1": (-0.05, 0.27),
+    "pooled window 2": (1.09, 0.21),
+    "pooled window 3": (0.13, -0.24),
+    "pooled window 4": (0.76, 0.62),
+    "sentence": (0.17, 0.28),
+    "pooled sentence": (0.59, 0.13),
+    "page": (-0.07, 1.36),
+    "pooled page": (0.34, 0.41),
+    "before": (-0.04, 0.58),
+    "after": (0.45, 0.58),
+    "second before": (0.46, 0.90),
+    "second after": (0.70, 0.83),
+    "two before": (0.11, 0.99),
+    "either side": (0.02, 0.57),
+    "two after": (-0.51, 1.15),
+    "near": (-0.06, 0.91),
 }
 
 

@@ -151,10 +151,12 @@ def judge_columns(
 
 def word_confidences(plan: Floats, halves: tuple[Ints, Ints], agreement: float) -> Floats:
     """The chance that each word's best target is right."""
-    return np.asarray(expit(word_evidence(plan, halves, agreement) @ list(WORD_WEIGHTS.values())))
+    return np.asarray(
+        expit(confidence_evidence(plan, halves, agreement) @ list(WORD_WEIGHTS.values()))
+    )
 
 
-def word_evidence(plan: Floats, halves: tuple[Ints, Ints], agreement: float) -> Floats:
+def confidence_evidence(plan: Floats, halves: tuple[Ints, Ints], agreement: float) -> Floats:
     """(words, weights). Each half that chose a word's best target too is a vote."""
     votes, ones = (np.array(halves) == plan.argmax(axis=1)).sum(axis=0), np.ones(len(plan))
     logits = logit(plan.max(axis=1).clip(1e-3, 0.999))

@@ -64,7 +64,9 @@ class Evidence:
     def of_neighbours(self, anchors: Anchors, weights: Floats) -> dict[str, Floats]:
         """What survives translation. A word may be in several of the anchors."""
         similarity = self._similarity
-        found = {"cosine": self.of_cosines(similarity.given(anchors, max(similarity.shape), weights))}
+        found = {
+            "cosine": self.of_cosines(similarity.given(anchors, max(similarity.shape), weights))
+        }
         windows = {f"window {at}": v for at, v in enumerate(zip(*similarity.views, strict=True))}
         for name, views in (windows | self._passages).items():
             sides = zip(views, anchors, strict=True)
