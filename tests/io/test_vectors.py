@@ -29,6 +29,7 @@ SAVED = {
     "wide.parquet": WIDE.to_parquet,
     "lists.csv": lambda path: LISTS.to_csv(path, index=False),
     "wide.csv": WIDE.to_csv,
+    "padded.csv": WIDE.assign(notes=None).to_csv,
 }
 
 
@@ -89,3 +90,13 @@ def test_a_ragged_row_of_parquet_is_named(last, tmp_path):
     pd.DataFrame({"vector": [[1.0, 2.0]] * 5000 + [last]}).to_parquet(tmp_path / "a.parquet")
     with pytest.raises(InputError, match=r"row 5,001 has \d values where 2"):
         whole(read_vectors(tmp_path / "a.parquet"))
+
+
+def test_a_column_of_ids_is_no_dimension(tmp_path):
+    table = pd.DataFrame(VALUES).add_prefix("d")
+    table.insert(0, "id", 100 + 3 * table.index)
+    table.to_csv(path := tmp_path / "ids.csv", index=False)
+    for vectors in read_vectors(path), Vectors.of(table):
+        np.testing.assert_allclose(whole(vectors)[1], VALUES, rtol=1e-6)
+    quantised = np.arange(12).reshape(4, 3)
+    assert np.array_equal(whole(Vectors.of(pd.DataFrame(quantised)))[1], quantised)

@@ -49,7 +49,10 @@ class Vectors:
             names, given = list(map(str, given)), list(given.values())
         elif hasattr(given, "iloc"):
             names = None if given.index.dtype.kind in "iu" else list(map(str, given.index))
-            given = given.tolist() if given.ndim == 1 else given  # a series may hold the rows
+            # A series may hold the rows.
+            given = (
+                given.tolist() if given.ndim == 1 else _dimensions(_matrix(items.as_array(given)))
+            )
         values = _stacked(given) if isinstance(given, list | tuple) else items.as_array(given)
         return cls(partial(_slices, names, _matrix(values)), is_single=values.ndim == 1)
 
@@ -143,9 +146,17 @@ def _table_chunks(path: Path) -> Iterator[Chunk]:
     texts = [at for at in texts if at not in lists]
     names = [str(row[texts[0]]) for row in sheet.cells()] if texts else None
     if not lists:
-        return _slices(names, _matrix(np.delete(sheet.values, texts, axis=1)))
+        return _slices(names, _dimensions(_matrix(np.delete(sheet.values, texts, axis=1))))
     cells = (re.findall(r"[^\s,\[\]]+", str(row[lists[0]])) for row in sheet.cells())
     return _slices(names, _stacked([_numbers(f"row {n:,}", c) for n, c in enumerate(cells, 1)]))
+
+
+def _dimensions(columns: Array) -> Array:
+    """Of a table, without its empty columns, or a first one that numbers the rows."""
+    columns = columns[:, ~np.isnan(columns).all(axis=0)] if np.isfinite(columns).any() else columns
+    ids, is_whole = columns[:, 0], (columns == columns.round()).all(axis=0)
+    is_numbered = is_whole[0] and not is_whole[1:].any() and len(np.unique(ids)) == len(ids) > 1
+    return columns[:, 1:] if is_numbered and len(is_whole) > 1 else columns
 
 
 def _text_chunks(path: Path) -> Iterator[Chunk]:
