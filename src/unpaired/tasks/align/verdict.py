@@ -43,7 +43,7 @@ WORDS_PARTLY_AGREE = 0.15
 MOSTLY_RIGHT = 0.7
 PARTLY_RIGHT = 0.1
 # A logistic regression for whether a pair is right, from `benchmarks/word_weights.py`.
-WORD_WEIGHTS = {"intercept": 0.6, "plan": 0.82, "votes": 0.6, "agreement": 1.3}
+WORD_WEIGHTS = {"intercept": -0.23, "plan": 0.81, "votes": 0.16, "agreement": 0.98}
 
 
 def rival_odds(problem: QuadraticAssignment, best: Matching, others: Iterable[Matching]) -> Floats:
