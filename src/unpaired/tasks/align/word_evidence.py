@@ -43,7 +43,7 @@ class Evidence:
         }
 
     def of_cosines(self, cosines: Floats) -> Floats:
-        return COSINE_UNIT * self._listed(csls(cosines)).clip(min=-0.5)
+        return np.asarray(COSINE_UNIT * self._listed(csls(cosines)).clip(min=-0.5))
 
     @cached_property
     def of_counts(self) -> dict[str, Floats]:
