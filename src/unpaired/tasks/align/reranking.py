@@ -7,7 +7,7 @@ from unpaired.core.arrays import Floats, Ints
 from unpaired.engines.assignment import SINKHORN_ITERATIONS, assign, pairs_of
 from unpaired.tasks.align.cooccurrence import CONTEXTS, Anchors, Corpus, Similarity
 from unpaired.tasks.align.word_evidence import Evidence
-from unpaired.tasks.align.word_search import transport_plan
+from unpaired.tasks.align.word_search import heaviest_pairs, transport_plan
 
 CANDIDATES = 40  # for each word; 100 did no better
 ROUNDS = 2  # in more, wrong anchors come to confirm each other
@@ -75,8 +75,7 @@ class Reranking:
     def evidence(self) -> tuple[dict[str, Floats], float]:
         """With the likeness of the texts' grammar: near 1 for a cipher, and 0 for a translation."""
         plan = self.plan[:CONTEXTS, :CONTEXTS]
-        count = min(SOFT_PAIRS * len(plan), plan.size)
-        soft = Anchors(*np.divmod(np.argpartition(plan.ravel(), -count)[-count:], plan.shape[1]))
+        soft = heaviest_pairs(plan, SOFT_PAIRS * len(plan))
         pairs = np.array(pairs_of(assign(-plan)))
         hard = Anchors(*pairs[:, np.argsort(-plan[*pairs])[: 1 + int(HARD_SHARE * len(plan))]])
         phrases = self._evidence.of_phrases(hard)

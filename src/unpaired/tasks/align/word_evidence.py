@@ -7,7 +7,14 @@ from scipy.sparse import csr_array
 from scipy.special import gammaln
 
 from unpaired.core.arrays import Floats, Ints
-from unpaired.tasks.align.cooccurrence import CONTEXTS, Anchors, Corpus, Similarity, unit_columns
+from unpaired.tasks.align.cooccurrence import (
+    CONTEXTS,
+    FREQUENCY_DRIFT,
+    Anchors,
+    Corpus,
+    Similarity,
+    unit_columns,
+)
 from unpaired.tasks.align.word_search import csls
 
 # Each is a word's surroundings, as lists of offsets, with the strength of its Dirichlet prior.
@@ -37,6 +44,7 @@ class Evidence:
     ) -> None:
         self.source, self.target, self.candidates = source, target, candidates
         self._similarity = similarity
+        self._counts = source.counts[:, None] + 0.5, target.counts[candidates] + 0.5
         self._passages = {
             name: [_shared_passages(side, length) for side in (source, target)]
             for name, length in PASSAGES.items()
@@ -48,13 +56,13 @@ class Evidence:
     @cached_property
     def of_counts(self) -> dict[str, Floats]:
         """What needs no anchors: how common a word is, and whether it comes in bursts."""
-        a, b = self.source.counts[:, None] + 0.5, self.target.counts[self.candidates] + 0.5
+        a, b = self._counts
         noise = 1 / a + 1 / b
         squares = np.log(a / b * len(self.target.text) / len(self.source.text)) ** 2 / 4
         found = {
             "commonness": np.log(b),
             "frequency": -np.log1p(squares / noise),
-            "rough frequency": -np.log1p(squares / (noise + 0.1)),
+            "rough frequency": -np.log1p(squares / (noise + FREQUENCY_DRIFT)),
         }
         for name, gap in REPEATS.items():
             mine, theirs = _burstiness(self.source, gap), _burstiness(self.target, gap)
@@ -78,7 +86,7 @@ class Evidence:
 
     def of_phrases(self, anchors: Anchors) -> dict[str, Floats]:
         """What holds only where both texts put words in one order. The anchors are one to one."""
-        a, b = self.source.counts[:, None] + 0.5, self.target.counts[self.candidates] + 0.5
+        a, b = self._counts
         # Words are not drawn independently, so the evidence grows more slowly than the counts.
         scale, found = np.sqrt(2 * a * b / (a + b)), {}
         for name, (phrases, strength) in PHRASES.items():

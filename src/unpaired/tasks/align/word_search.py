@@ -54,11 +54,9 @@ def refine(similarity: Similarity, lexicon: Lexicon) -> Anchors:
     size = lexicon.size
     cosines = similarity.with_procrustes(lexicon.anchors, size)
     for _ in range(SOFT_ROUNDS):
-        plan = transport_plan(cosines, (size, size), SOFT_SHARPNESS).ravel()
-        count = min(int(SOFT_PAIRS * size), len(plan))
-        chosen = np.argpartition(plan, -count)[-count:]
-        anchors = Anchors(*np.divmod(chosen, cosines.shape[1]))
-        cosines = similarity.with_procrustes(anchors, size, plan[chosen])
+        plan = transport_plan(cosines, (size, size), SOFT_SHARPNESS)
+        anchors = heaviest_pairs(plan, int(SOFT_PAIRS * size))
+        cosines = similarity.with_procrustes(anchors, size, plan[anchors])
     return _nearest_neighbours(similarity.with_procrustes(_nearest_neighbours(cosines), size))
 
 
@@ -68,6 +66,12 @@ def transport_plan(cosines: Floats, size: tuple[int, int], sharpness: float = SH
     low, high = np.quantile(scores[:SPREAD_WORDS, :SPREAD_WORDS], [0.16, 0.84])  # a Gaussian's ±σ
     deviation = (high - low) / 2 + 1e-6
     return sinkhorn(scores[: size[0], : size[1]] * np.float32(-sharpness / deviation))
+
+
+def heaviest_pairs(plan: Floats, count: int) -> Anchors:
+    """In no order, so they need the plan's weights. A word may be in several."""
+    count = min(count, plan.size)
+    return Anchors(*np.divmod(np.argpartition(plan.ravel(), -count)[-count:], plan.shape[1]))
 
 
 def csls(cosines: Floats) -> Floats:
